@@ -1,0 +1,62 @@
+"""One call to a model, whatever runs it."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
+
+from plan_council.core.seats import Reasoning
+
+
+@dataclass(frozen=True)
+class Message:
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+@dataclass(frozen=True)
+class Call:
+    messages: list[Message]
+    """One system message, then user and assistant in turn, ending with the user."""
+    name: str
+    """The name of the reply's schema, such as "opening"."""
+    schema: dict[str, Any] | None
+    """A strict JSON schema with no $ref, or None for free text."""
+    max_tokens: int
+    temperature: float | None = None
+    reasoning: Reasoning | None = None
+
+
+@dataclass(frozen=True)
+class Completion:
+    text: str
+    """The answer, without reasoning."""
+    model: str | None = None
+    """The model that the provider says answered."""
+    cut_off: bool = False
+    input_tokens: int | None = None
+    """Cached tokens included. None where the provider reports no usage."""
+    cached_tokens: int = 0
+    output_tokens: int | None = None
+    """Reasoning tokens included."""
+    cost_usd: float | None = None
+    """What the provider itself says it charged."""
+    notices: list[str] = field(default_factory=list)
+    """For the user: a parameter that was refused and dropped, a retired model."""
+
+
+class Member(Protocol):
+    """A model behind a provider. The caller owns the deadline, and cancels `complete` when it passes."""
+
+    reads_repository: bool
+    """It has confined, read-only file tools of its own, so it is not offered the repository look-ups."""
+    subscription: bool
+    """It runs on the user's login, so its use is labelled and not counted against the budget."""
+
+    async def complete(self, call: Call) -> Completion:
+        """Raises MemberError, once whatever is worth retrying has been retried."""
+
+    async def close(self) -> None: ...
+
+
+def estimate_tokens(text: str) -> int:
+    """About four bytes of UTF-8 make a token, in Latin and CJK scripts alike."""
+    return len(text.encode(errors="replace")) // 4 + 1

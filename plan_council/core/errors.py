@@ -1,0 +1,32 @@
+"""Errors, split by who must act."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from difflib import get_close_matches
+
+
+class UsageError(Exception):
+    """Bad usage, input or config. The message is one sentence: the cause, then the fix."""
+
+
+class MemberError(Exception):
+    """A model gave no usable answer. The message holds the provider's own reason and the setting to change."""
+
+
+@contextmanager
+def needs_extra(extra: str, purpose: str) -> Iterator[None]:
+    """Wraps a late import, so that a missing extra names its install command."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise UsageError(
+            f'{purpose} needs the "{extra}" extra: in a clone of plan-council, '
+            f'run pip install ".[{extra}]" or uv tool install --force ".[{extra}]".'
+        ) from error
+
+
+def suggest(wrong: str, valid: Iterable[str]) -> str:
+    """The end of an error sentence: the nearest valid name, or all of them."""
+    names = list(valid)
+    nearest = get_close_matches(wrong, names, n=1)
+    return f'did you mean "{nearest[0]}"?' if nearest else f"use one of: {', '.join(names)}."

@@ -1,0 +1,116 @@
+"""A scripted OpenAI-compatible provider on loopback."""
+
+import json
+import threading
+import time
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+@dataclass
+class Received:
+    path: str
+    headers: dict
+    body: dict
+    started: float = field(default_factory=time.monotonic)
+    ended: float = float("inf")
+
+    @property
+    def model(self):
+        return self.body.get("model")
+
+    @property
+    def prompt(self):
+        return "\n".join(message["content"] for message in self.body["messages"])
+
+    @property
+    def schema(self):
+        return self.body.get("response_format", {}).get("json_schema", {}).get("schema")
+
+    @property
+    def stage(self):
+        """The name of the reply's schema, such as "opening"."""
+        return self.body.get("response_format", {}).get("json_schema", {}).get("name")
+
+
+@dataclass
+class Http:
+    """A response sent as it is: a body that is not text or bytes goes as JSON."""
+
+    status: int
+    body: object
+    headers: dict = field(default_factory=dict)
+
+
+HANG = object()
+
+
+def completion(request, content, finish_reason="stop", usage=None, **message):
+    read, written = len(request.prompt.encode()) // 4, len(str(content).encode()) // 4
+    usage = usage or {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
+    message = {"role": "assistant", "content": content, **message}
+    choices = [{"index": 0, "finish_reason": finish_reason, "message": message}]
+    return Http(200, {"object": "chat.completion", "model": request.model, "choices": choices, "usage": usage})
+
+
+class Loopback(ThreadingHTTPServer):
+    """`script(request)` returns a dict (the model's JSON), a str (its text), an Http, or HANG."""
+
+    request_queue_size = 512
+
+    def __init__(self, script=None, tls=None):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
+        self.script = script
+        self.requests = []
+        self.closing = threading.Event()
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}/v1"
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.closing.set()
+        self.shutdown()
+        self.server_close()
+
+    def sent(self, stage=None, model=None):
+        return [r for r in self.requests if stage in (None, r.stage) and model in (None, r.model)]
+
+    def round_trips(self):
+        """The longest chain of calls in which each began after the one before had ended."""
+        trips, free_at = 0, 0.0
+        for request in sorted(self.requests, key=lambda r: r.ended):
+            if request.started >= free_at:
+                trips, free_at = trips + 1, request.ended
+        return trips
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        request = Received(self.path, {name.lower(): value for name, value in self.headers.items()}, body)
+        self.server.requests.append(request)
+        reply = self.server.script(request)
+        if reply is HANG:
+            self.server.closing.wait()
+            return
+        if not isinstance(reply, Http):
+            reply = completion(request, reply if isinstance(reply, str) else json.dumps(reply, ensure_ascii=False))
+        payload = reply.body if isinstance(reply.body, str | bytes) else json.dumps(reply.body)
+        payload = payload.encode() if isinstance(payload, str) else payload
+        request.ended = time.monotonic()
+        try:
+            self.send_response(reply.status)
+            for name, value in {"content-type": "application/json", **reply.headers}.items():
+                self.send_header(name, value)
+            self.send_header("content-length", str(len(payload)))
+            self.end_headers()
+            self.wfile.write(payload)
+        except ConnectionError:
+            pass  # the client gave up first
+
+    def log_message(self, *_):
+        pass
