@@ -21,6 +21,8 @@ class Call:
     schema: dict[str, Any] | None
     """A strict JSON schema with no $ref, or None for free text."""
     max_tokens: int
+    timeout: float = 240
+    """Seconds for the model to answer. Time spent queueing behind other seats does not count."""
     temperature: float | None = None
     reasoning: Reasoning | None = None
 
@@ -44,10 +46,8 @@ class Completion:
 
 
 class Member(Protocol):
-    """A model behind a provider. The caller owns the deadline, and cancels `complete` when it passes."""
+    """A model behind a provider. It enforces the call's time-out, and is cancelled at the run's deadline."""
 
-    reads_repository: bool
-    """It has confined, read-only file tools of its own, so it is not offered the repository look-ups."""
     subscription: bool
     """It runs on the user's login, so its use is labelled and not counted against the budget."""
 
