@@ -1,0 +1,72 @@
+"""Which providers this machine can use, and the one to use with no config. It probes no ports."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from importlib.util import find_spec
+
+from plan_council.config.providers import known_providers, missing_credential, resolve_provider
+from plan_council.core.seats import TRIAL_MODEL, Provider
+from plan_council.members.cli.programs import find_program
+
+# The variable that each agent sets for the commands it runs, and the API of the same vendor.
+_HOSTS = {
+    "claude-code": ("CLAUDECODE", "anthropic"),
+    "codex": ("CODEX_THREAD_ID", "openai"),
+    "gemini-cli": ("GEMINI_CLI", "google"),
+    "opencode": ("OPENCODE", None),
+}
+
+
+@dataclass(frozen=True)
+class Availability:
+    provider: Provider
+    ready: bool
+    state: str
+    """Such as "logged in", "XAI_API_KEY is not set" or "not installed"."""
+
+
+def discover(host: str | None = None) -> Provider:
+    """`host` is the calling agent's provider name, where the caller knows it better than the environment does."""
+    host = host or next((name for name, (variable, _) in _HOSTS.items() if os.environ.get(variable)), None)
+    first = [host, _HOSTS[host][1]] if host in _HOSTS else []
+    others = [name for name, known in known_providers().items() if known.kind != "embedded"]
+    for name in dict.fromkeys(name for name in first + others if name):
+        if (found := availability(resolve_provider(name))).ready:
+            return found.provider
+    return resolve_provider("local:" + TRIAL_MODEL)
+
+
+def survey() -> list[Availability]:
+    with ThreadPoolExecutor() as pool:
+        return list(pool.map(availability, map(resolve_provider, known_providers())))
+
+
+def availability(provider: Provider) -> Availability:
+    if missing := missing_credential(provider):
+        return Availability(provider, False, missing)
+    if provider.kind == "cli":
+        programs = {"claude-code": "claude", "gemini-cli": "gemini"}
+        found = find_program(provider.command[0] if provider.command else programs.get(provider.name, provider.name))
+        return Availability(provider, bool(found), "installed" if found else "not installed")
+    if provider.kind == "embedded":
+        ready = find_spec("mistralrs") is not None
+        return Availability(provider, ready, "installed" if ready else 'the "local" extra is not installed')
+    if provider.name == "ollama" and provider.base_url == known_providers()["ollama"].base_url:
+        return _ollama(provider)
+    return Availability(provider, True, "key is set" if provider.credentials() else "no key configured")
+
+
+def default_ollama_model() -> str | None:
+    """The chat model that was pulled last."""
+    from plan_council.members.ollama_models import chat_models
+
+    return next(iter(chat_models()), None)
+
+
+def _ollama(provider: Provider) -> Availability:
+    if not find_program("ollama"):
+        return Availability(provider, False, "not installed")
+    if model := provider.model or default_ollama_model():
+        return Availability(resolve_provider({"model": model}, provider), True, "installed")
+    return Availability(provider, False, "no chat model is pulled")
