@@ -1,0 +1,104 @@
+"""A reply's body into a Completion. Nothing in it is trusted to have the documented shape."""
+
+import json
+import math
+import re
+from dataclasses import replace
+from typing import Any
+
+from plan_council.core.calls import Completion
+from plan_council.members.api.faults import Fault, body_fault, page_title
+
+_CUT_OFF = ("length", "model_length", "max_tokens", "max_output_tokens")
+_FILTERED = ("content_filter", "refusal", "safety", "prohibited", "recitation")
+_BROKEN_OFF = ("error", "abort", "insufficient_system_resource", "failed", "cancelled", "incomplete")
+_ANOTHER_MODEL = "choose another --model"
+
+_THINKING = re.compile(r"\s*<(think|thinking|thought)>.*?(</\1>|\Z)", re.DOTALL)
+# Some templates open the block in the prompt. A tag quoted inside an answer must not be taken for its end.
+_UNOPENED_THINKING = re.compile(r"(?!\s*(\{|```)).*?</think>(?=\s*(\n|\{|```|\Z))", re.DOTALL)
+
+
+def read_reply(text: str) -> Completion:
+    """Takes Chat Completions and the Responses API alike. Raises Fault if there is no answer."""
+    try:
+        body = _mapping(json.loads(text))
+    except (ValueError, RecursionError):
+        what = "a web page" if text.lstrip().startswith("<") else "broken JSON" if text.strip() else "an empty body"
+        raise Fault(f"{what} under HTTP 200", page_title(text), fix="check base_url, and any proxy") from None
+    choice = _mapping(next(iter(_items(body.get("choices"))), None))
+    if error := body.get("error") or choice.get("error"):
+        raise body_fault(error)
+    if choice:
+        message = _mapping(choice.get("message"))
+        finish = choice.get("finish_reason")
+    elif "output" in body:
+        message = _message_of(_items(body["output"]))
+        finish = _mapping(body.get("incomplete_details")).get("reason") or body.get("status")
+    else:
+        raise Fault("an empty reply, with no choices", text, fix="check base_url and model")
+    model = body.get("model")
+    answer = replace(_answer(message, str(finish).lower()), model=model if isinstance(model, str) else None)
+    return _with_usage(answer, _mapping(body.get("usage")))
+
+
+def _message_of(output: list[Any]) -> dict[str, Any]:
+    """The Responses API's output as a chat message."""
+    items = [_mapping(item) for item in output]
+    messages = [item for item in items if item.get("type") == "message" and item.get("phase") != "commentary"]
+    return {
+        "content": [part for message in messages for part in _items(message.get("content"))],
+        "reasoning": any(item.get("type") == "reasoning" for item in items),
+    }
+
+
+def _answer(message: dict[str, Any], finish: str) -> Completion:
+    content = message.get("content")
+    parts = [part if isinstance(part, dict) else {"text": part} for part in _items(content) or [content]]
+    if refusal := next((part["refusal"] for part in (message, *parts) if part.get("refusal")), None):
+        raise Fault("the model refused", str(refusal), fix=_ANOTHER_MODEL)
+    if finish.startswith(_FILTERED):
+        raise Fault("a content filter refused the reply", finish, fix=_ANOTHER_MODEL)
+    if finish.startswith(_BROKEN_OFF):
+        raise Fault("the provider broke off the reply", f"finish reason {finish}", passing=True)
+    texts = [part.get("text") for part in parts if part.get("type", "text") in ("text", "output_text")]
+    written = "".join(text for text in texts if isinstance(text, str))
+    thinking = _THINKING.match(written) or _UNOPENED_THINKING.match(written)
+    text = written[thinking.end() if thinking else 0 :].strip()
+    if not text and finish not in _CUT_OFF:
+        if thinking or message.get("reasoning") or message.get("reasoning_content"):
+            raise Fault("an empty reply, with only reasoning", fix=f"lower --reasoning, or {_ANOTHER_MODEL}")
+        raise Fault("an empty reply", fix=f"try again, or {_ANOTHER_MODEL}")
+    return Completion(text, cut_off=finish in _CUT_OFF)
+
+
+def _with_usage(answer: Completion, usage: dict[str, Any]) -> Completion:
+    details = _mapping(usage.get("prompt_tokens_details") or usage.get("input_tokens_details"))
+    read = _count(usage, "prompt_tokens", "input_tokens")
+    # xAI and Google count reasoning in the total only.
+    written = max(_count(usage, "completion_tokens", "output_tokens"), read and _count(usage, "total_tokens") - read)
+    cached = _count(details, "cached_tokens") or _count(usage, "prompt_cache_hit_tokens", "cache_read_input_tokens")
+    in_cache = cached + _count(usage, "cache_creation_input_tokens")
+    if in_cache > read:  # a gateway that counts as Anthropic does, with the cache apart
+        read += in_cache
+    if not read:
+        return replace(answer, cost_usd=_number(usage.get("cost")))
+    return replace(
+        answer, input_tokens=read, cached_tokens=cached, output_tokens=written, cost_usd=_number(usage.get("cost"))
+    )
+
+
+def _count(fields: dict[str, Any], *names: str) -> int:
+    return next((int(number) for name in names if (number := _number(fields.get(name)))), 0)
+
+
+def _number(value: object) -> float | None:
+    return value if isinstance(value, int | float) and 0 <= value < math.inf else None
+
+
+def _mapping(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _items(value: object) -> list[Any]:
+    return value if isinstance(value, list) else []
