@@ -1,0 +1,6 @@
+"""The repository brief: what the repository says about a plan, found with no model. It gives facts, never findings."""
+
+from plan_council.evidence.brief.build import build_brief
+from plan_council.evidence.brief.model import Brief
+
+__all__ = ["Brief", "build_brief"]

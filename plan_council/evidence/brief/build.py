@@ -1,0 +1,79 @@
+"""Puts the brief together."""
+
+from pathlib import Path
+
+from plan_council.core.text import clip, counted, one_line
+from plan_council.evidence.brief.fitting import Room
+from plan_council.evidence.brief.mentions import find_mentions
+from plan_council.evidence.brief.model import Brief, Fact, Weight, some
+from plan_council.evidence.brief.names import find_names
+from plan_council.evidence.brief.passages import choose_passages, instruction_files
+from plan_council.evidence.brief.paths import check_paths
+from plan_council.evidence.brief.plan import read_plan
+from plan_council.evidence.brief.symbols import Symbols
+from plan_council.evidence.brief.usage import find_usages, missing_names, wanted
+from plan_council.evidence.repository import Repository, parent
+
+MAX_HIGHLIGHTS = 8
+_TEMPLATE = 450
+"""Characters for the template's own words."""
+
+
+def build_brief(plan: str, repository: Repository, *, cwd: Path, plan_file: Path | None, budget: int = 24_000) -> Brief:
+    """`budget` bounds the rendered brief, in characters."""
+    here = repository.relative(cwd.resolve().as_posix())
+    plan_path = repository.relative((cwd / plan_file).resolve().as_posix()) if plan_file else None
+    bases = list(dict.fromkeys([f"{here}/" if here else "", "", parent(plan_path or "")]))
+    lines, hunks = read_plan(repository.redactor.mask_uncounted(plan))
+    paths = check_paths(find_mentions(lines, hunks), repository, bases, plan_path)
+    near = [*paths.present, *paths.absent] or bases[:1]
+
+    packages = {name.rstrip("/") for base in ("", "src/", *bases) for name in repository.folders.get(base, [])}
+    names = find_names(lines, packages)
+    symbols = Symbols(repository, wanted(names), near, skip=plan_path)
+    usages = find_usages(names, symbols, paths.present)
+    facts = sorted([*paths.facts, *missing_names(names, symbols)], key=lambda fact: fact.weight)
+    passages = choose_passages(paths, usages, symbols)
+    guides = instruction_files(repository, near)
+
+    note_size = min(400, budget // 8)
+    room = Room(budget - _TEMPLATE - note_size)
+    mismatches = room.take(_texts(facts, Weight.NUMBER_TAKEN, Weight.MISSING_NAME), 0.7 if budget < 6_000 else 0.3)
+    layout = room.take([clip(_layout(repository), min(600, max(room.left // 5, 2)))], 1)
+    path_facts = room.take(_texts(facts, Weight.NOT_YET, Weight.ASIDE), 0.6 if budget < 6_000 else 0.25)
+    name_facts = room.take([one_line(str(usage)) for usage in usages], 0.22)
+    instructions = room.opening(guides[0], symbols.lines(guides[0]), 0.17 if passages else 0.4) if guides else None
+    excerpts = room.excerpts(passages, symbols.lines, 1)
+
+    dropped = len(facts) + len(usages) - len(mismatches) - len(path_facts) - len(name_facts)
+    unseen = [path for path in dict.fromkeys(p.path for p in passages) if path not in {e.path for e in excerpts}]
+    left_out = (
+        (dropped, counted(dropped, "fact")),
+        (paths.unchecked, f"{counted(paths.unchecked, 'path')} not checked"),
+        (symbols.unsearched, f"{counted(len(symbols.unsearched), 'distant file')} not searched for names"),
+        (not repository.fully_listed, "the deepest folders"),
+        (unseen, f"excerpts of {counted(len(unseen), 'file')}"),
+        (unread := guides[bool(instructions) :], f"instructions in {some(unread, 3)}"),
+    )
+    for excerpt in (*excerpts, *filter(None, [instructions])):
+        repository.redactor.count(excerpt.text)
+    return Brief(
+        mismatches=mismatches,
+        paths=path_facts,
+        names=name_facts,
+        excerpts=excerpts,
+        instructions=instructions,
+        layout="".join(layout),
+        left_out=clip(one_line("; ".join(text for applies, text in left_out if applies)), note_size),
+        highlights=_texts(facts, Weight.NUMBER_TAKEN, Weight.PAST_THE_END)[:MAX_HIGHLIGHTS],
+        mostly_missing=paths.mostly_missing,
+    )
+
+
+def _texts(facts: list[Fact], first: Weight, last: Weight) -> list[str]:
+    return [one_line(fact.text) for fact in facts if first <= fact.weight <= last]
+
+
+def _layout(repository: Repository) -> str:
+    names = sorted(repository.folders[""], key=lambda name: (name.startswith("."), not name.endswith("/"), name))
+    return one_line(f"{counted(len(repository.files), 'file')}: {some(names, 40)}")

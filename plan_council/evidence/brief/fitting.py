@@ -1,0 +1,76 @@
+"""Fits the brief into its budget, so that no part crowds out the others."""
+
+from collections.abc import Callable
+
+from plan_council.core.text import clip, numbered
+from plan_council.evidence.brief.model import Excerpt
+from plan_council.evidence.brief.passages import Passage
+
+_WIDEST = 200
+_GAP = "…"
+
+
+class Room:
+    """Characters left. Each cost includes what the template puts around an item."""
+
+    def __init__(self, size: int) -> None:
+        self.left = size
+
+    def take(self, items: list[str], share: float) -> list[str]:
+        """The items, in order, that fit in a share of what is left."""
+        allowed, taken = self.left * share, []
+        for item in items:
+            if (cost := len(item) + 3) <= allowed:
+                taken.append(item)
+                allowed -= cost
+                self.left -= cost
+        return taken
+
+    def excerpts(self, passages: list[Passage], lines_of: Callable[[str], list[str]], share: float) -> list[Excerpt]:
+        """Every essential passage gets its start before any gets its end."""
+        floor = self.left * (1 - share)
+        rows: dict[str, dict[int, str]] = {}
+        for essential, depth in (
+            (True, 10),
+            (True, 25),
+            (False, 4),
+            (True, 45),
+            (False, 15),
+            (True, 999),
+            (False, 999),
+        ):
+            for passage in (passage for passage in passages if passage.essential == essential):
+                known, lines = rows.get(passage.path, {}), lines_of(passage.path)
+                new = {n: _row(lines[n - 1], n) for n in passage.lines[:depth] if n not in known}
+                gaps = sum(n - 1 not in new and n - 1 not in known for n in new)
+                cost = sum(len(row) + 1 for row in new.values()) + gaps * (len(_GAP) + 1)
+                cost += 0 if known else len(passage.path) + 20
+                if new and self.left - cost >= floor:
+                    rows[passage.path] = known | new
+                    self.left -= cost
+        return [Excerpt(path, _joined(known)) for path, known in rows.items()]
+
+    def opening(self, path: str, lines: list[str], share: float) -> Excerpt | None:
+        """As much of a file's start as fits, without its empty lines."""
+        allowed, rows = self.left * share - len(path) - 20, []
+        for number, line in enumerate(lines, 1):
+            if line.strip():
+                row = numbered(clip(line, 2 * _WIDEST), number)
+                if (allowed := allowed - len(row) - 1) < 0:
+                    rows.append(_GAP)
+                    break
+                rows.append(row)
+        if rows in ([], [_GAP]):
+            return None
+        excerpt = Excerpt(path, "\n".join(rows))
+        self.left -= len(excerpt.text) + len(path) + 20
+        return excerpt
+
+
+def _row(line: str, number: int) -> str:
+    return numbered(clip(line.rstrip(), _WIDEST), number)
+
+
+def _joined(rows: dict[int, str]) -> str:
+    first = min(rows)
+    return "\n".join(row if n == first or n - 1 in rows else f"{_GAP}\n{row}" for n, row in sorted(rows.items()))

@@ -1,0 +1,59 @@
+"""What the repository says about a plan. prompts/shared/brief.j2 renders it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum, auto
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    path: str
+    text: str
+    """Numbered lines, with "…" where some are skipped."""
+
+
+@dataclass(frozen=True)
+class Brief:
+    mismatches: list[str] = field(default_factory=list)
+    """Where the plan and the repository differ, most telling first."""
+    paths: list[str] = field(default_factory=list)
+    """The plan's other paths: where each is, or what lies beside it."""
+    names: list[str] = field(default_factory=list)
+    """Where the plan's names are defined and used."""
+    excerpts: list[Excerpt] = field(default_factory=list)
+    instructions: Excerpt | None = None
+    """The nearest AGENTS.md or CLAUDE.md."""
+    layout: str = ""
+    left_out: str = ""
+    highlights: list[str] = field(default_factory=list)
+    """The few mismatches worth showing to the user."""
+    mostly_missing: bool = False
+    """Most of the paths that the plan takes to exist do not, so this is probably the wrong repository."""
+
+
+class Weight(IntEnum):
+    """Kinds of fact, most telling first."""
+
+    NUMBER_TAKEN = auto()
+    MISSING_FILE = auto()
+    ALREADY_THERE = auto()
+    MISSING_FUNCTION = auto()
+    LIKE_A_FILE = auto()
+    PAST_THE_END = auto()
+    MISSING_NAME = auto()
+    """From here on, too often harmless to show to the user."""
+    NOT_YET = auto()
+    """From here on, not a mismatch."""
+    FOUND = auto()
+    ASIDE = auto()
+
+
+@dataclass(frozen=True)
+class Fact:
+    weight: Weight
+    text: str
+
+
+def some(items: Sequence[str], limit: int, total: int | None = None) -> str:
+    rest = (total or len(items)) - len(items[:limit])
+    return ", ".join(items[:limit]) + (f" and {rest:,} more" if rest else "")

@@ -1,0 +1,80 @@
+"""A plan's lines, each marked as prose or code. The plan may be Markdown, a diff or plain text."""
+
+import re
+from dataclasses import dataclass
+
+from plan_council.core.text import lines_of
+
+_LONGEST_LINE = 4_000
+_HUNK = re.compile(r"@@ -\d+(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@")
+_DIFF_FILE = re.compile(r'(?:\+\+\+|---) "?(?:[abciw]/)?([^\t"]+)')
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    number: int
+    text: str
+    language: str | None = None
+    """A fence's label, or the extension of the file that a diff changes. None for prose."""
+    block: int = 0
+    """The first line of its fence or hunk."""
+
+
+@dataclass(frozen=True)
+class Hunk:
+    path: str
+    line: int
+    """In the plan."""
+    span: tuple[int, int]
+    creates: bool
+    """It adds or deletes the whole file, so the file may or may not be there."""
+
+
+def read_plan(plan: str) -> tuple[list[Line], list[Hunk]]:
+    texts = [text[:_LONGEST_LINE] for text in lines_of(plan)]
+    lines = [Line(number, text) for number, text in enumerate(texts, 1)]
+    hunks, in_diff = _read_diffs(texts)
+    if "```" in plan or "~~~" in plan:
+        # A diff of a Markdown file holds fences that are not the plan's.
+        _mark_fences(lines, "\n".join("" if line.number in in_diff else line.text for line in lines))
+    marked = (in_diff.get(line.number, line) for line in lines)
+    return [line for line in marked if line.text.strip()], hunks
+
+
+def _mark_fences(lines: list[Line], markdown: str) -> None:
+    from markdown_it import MarkdownIt
+
+    # Without lists, a fence is still found at any indent once indented code is off too.
+    parser = MarkdownIt("zero").enable(["fence", "blockquote"]).disable(["inline", "text_join"])
+    for token in parser.parse(markdown.replace("\r", " ")):
+        if token.type == "fence" and token.map:
+            start, end = token.map
+            language = re.split(r"[\s:,{]", token.info.strip().lower())[0]
+            for line in lines[start:end]:
+                text = "" if line.text.lstrip("> \t").startswith(token.markup) else line.text
+                lines[line.number - 1] = Line(line.number, text, language, start + 1)
+
+
+def _read_diffs(texts: list[str]) -> tuple[list[Hunk], dict[int, Line]]:
+    """The hunks, and the lines that belong to a diff, as they read once it is applied."""
+    hunks, lines = [], {}
+    path, whole, left = "", False, 0
+    for index, text in enumerate(texts):
+        number = index + 1
+        if index and text.startswith("+++ ") and texts[index - 1].startswith("--- "):
+            names = [match[1].strip() for header in (text, texts[index - 1]) if (match := _DIFF_FILE.match(header))]
+            path, whole, left = next((name for name in names if name != "/dev/null"), ""), "/dev/null" in names, 0
+            lines |= {index: Line(index, ""), number: Line(number, "")}
+        elif path and (hunk := _HUNK.match(text)):
+            start, length = int(hunk[2]), int(hunk[3] or 1)
+            hunks.append(Hunk(path, number, (start, start + max(length - 1, 0)), whole))
+            lines[number], left = Line(number, ""), length + int(hunk[1] or 1)
+        elif left > 0 and text[:1] in " +-\\":
+            left -= {"+": 1, "-": 1, "\\": 0}.get(text[:1], 2)
+            language = "removed" if text[:1] == "-" else path.rpartition(".")[2].lower()
+            lines[number] = Line(number, text[1:], language, hunks[-1].line)
+        else:
+            left = 0
+            if text.startswith("diff --git "):
+                lines[number] = Line(number, "")
+    return hunks, lines

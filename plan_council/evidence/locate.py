@@ -1,0 +1,33 @@
+"""Which repository a plan is about."""
+
+from pathlib import Path
+
+from plan_council.config.paths import checkout
+from plan_council.core.errors import UsageError
+
+
+def find_repository(plan_file: Path | None, cwd: Path, chosen: Path | None) -> Path | None:
+    """The chosen folder, else the git repository that holds the plan, else the working directory's."""
+    if chosen is not None:
+        folder = (cwd / chosen.expanduser()).resolve()
+        if not folder.is_dir():
+            raise UsageError(f"--repo {chosen} is not a folder: name the folder that the plan is about.")
+        return folder
+    if plan_file is not None and (root := _project_root((cwd / plan_file).parent)):
+        return root
+    root = _project_root(cwd)
+    # `python main.py` runs from the council's own checkout, whatever the plan is about.
+    return None if root == checkout() else root
+
+
+def git_root(folder: Path) -> Path | None:
+    """The top of the work tree that holds a folder. In a linked worktree or a submodule, .git is a file."""
+    folder = folder.resolve()
+    return next((parent for parent in (folder, *folder.parents) if (parent / ".git").exists()), None)
+
+
+def _project_root(folder: Path) -> Path | None:
+    root = git_root(folder)
+    if root is None or root == root.parent or Path.home().resolve().is_relative_to(root):
+        return None
+    return root
