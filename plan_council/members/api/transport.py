@@ -35,13 +35,19 @@ class Transport:
             timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
             http_client=self._http_client(),
         )
+        # A malformed OPENAI_* header would stop the request before `_set_headers` could drop it.
+        self._left_out = {} if self._for_openai else dict.fromkeys(self._client.default_headers, openai.omit)
 
     async def post(self, body: dict[str, Any]) -> str:
         """The reply's body. The client's typed resources are passed over: they are slow to load and check nothing."""
         path = "/responses" if self._provider.api == "responses" else "/chat/completions"
         content = json.dumps(body, ensure_ascii=False).encode(errors="replace")
         try:
-            response = await self._client.post(path, cast_to=httpx2.Response, content=content)
+            response = await self._client.post(
+                path, cast_to=httpx2.Response, content=content, options={"headers": self._left_out}
+            )
+        except UnicodeEncodeError:
+            raise Fault("a header is not ASCII", fix="check OPENAI_CUSTOM_HEADERS") from None
         except openai.APIStatusError as error:
             raise http_fault(error.status_code, error.response.headers, error.response.text) from None
         except openai.APIConnectionError as error:
