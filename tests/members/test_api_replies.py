@@ -1,5 +1,6 @@
 import pytest
 
+from plan_council.core.calls import Message
 from tests.support.api import ANSWER, ask, error, failure, served_by
 from tests.support.loopback import Http, completion
 
@@ -122,15 +123,20 @@ def test_a_provider_with_no_model_is_not_called(provider):
         ("custom", PLAN, 4096),
         ("custom", PLAN, 2050),
         ("custom", "先添加一列，然后分批填充数据。" * 1000, 4096),
-        ("ollama", PLAN, 311),
         ("ollama", PLAN[:16000], 4096),
     ],
-    ids=["window", "half window", "Chinese", "message dropped", "just over"],
+    ids=["window", "half window", "Chinese", "just over"],
 )
 def test_a_truncated_prompt_is_noticed(provider, name, prompt, tokens):
     provider.script = reading(tokens)
     message = failure(served_by(provider, name), prompt)
     assert f"truncated the prompt: it read {tokens:,}" in message and "OLLAMA_CONTEXT_LENGTH=" in message
+
+
+def test_a_turn_that_ollama_dropped_is_noticed(provider):
+    provider.script = reading(28)
+    turns = [("system", "Answer in JSON."), ("user", PLAN), ("assistant", "{}"), ("user", "Once more.")]
+    assert "truncated" in failure(served_by(provider, "ollama"), messages=[Message(*turn) for turn in turns])
 
 
 @pytest.mark.parametrize(
