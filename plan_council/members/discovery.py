@@ -6,8 +6,11 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 
 from plan_council.config.providers import known_providers, missing_credential, resolve_provider
+from plan_council.core.errors import MemberError
 from plan_council.core.seats import TRIAL_MODEL, Provider
+from plan_council.members.cli.agents import open_agent, program_of
 from plan_council.members.cli.programs import find_program
+from plan_council.members.ollama_models import chat_models
 
 # The variable that each agent sets for the commands it runs, and the API of the same vendor.
 _HOSTS = {
@@ -24,6 +27,8 @@ class Availability:
     ready: bool
     state: str
     """Such as "logged in", "XAI_API_KEY is not set" or "not installed"."""
+    certain: bool = True
+    """False for a CLI that is worth trying, but shows no login of its own."""
 
 
 def discover(host: str | None = None) -> Provider:
@@ -32,7 +37,8 @@ def discover(host: str | None = None) -> Provider:
     first = [host, _HOSTS[host][1]] if host in _HOSTS else []
     others = [name for name, known in known_providers().items() if known.kind != "embedded"]
     for name in dict.fromkeys(name for name in first + others if name):
-        if (found := availability(resolve_provider(name))).ready:
+        found = availability(resolve_provider(name))
+        if found.ready and (found.certain or name == host):
             return found.provider
     return resolve_provider("local:" + TRIAL_MODEL)
 
@@ -46,9 +52,7 @@ def availability(provider: Provider) -> Availability:
     if missing := missing_credential(provider):
         return Availability(provider, False, missing)
     if provider.kind == "cli":
-        programs = {"claude-code": "claude", "gemini-cli": "gemini"}
-        found = find_program(provider.command[0] if provider.command else programs.get(provider.name, provider.name))
-        return Availability(provider, bool(found), "installed" if found else "not installed")
+        return _agent(provider)
     if provider.kind == "embedded":
         ready = find_spec("mistralrs") is not None
         return Availability(provider, ready, "installed" if ready else 'the "local" extra is not installed')
@@ -59,9 +63,17 @@ def availability(provider: Provider) -> Availability:
 
 def default_ollama_model() -> str | None:
     """The chat model that was pulled last."""
-    from plan_council.members.ollama_models import chat_models
-
     return next(iter(chat_models()), None)
+
+
+def _agent(provider: Provider) -> Availability:
+    if not program_of(provider):
+        return Availability(provider, False, "not installed")
+    try:
+        login = open_agent(provider).login
+    except MemberError as error:
+        return Availability(provider, False, str(error))
+    return Availability(provider, True, login.state, login.own)
 
 
 def _ollama(provider: Provider) -> Availability:

@@ -1,0 +1,98 @@
+"""What each CLI's file provides, and the parts that they share."""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar
+
+from plan_council.core.calls import Call, Completion
+from plan_council.core.errors import MemberError
+from plan_council.core.seats import Provider
+from plan_council.members.cli.process import Exit, Invocation
+
+
+@dataclass(frozen=True)
+class Login:
+    state: str
+    subscription: bool = False
+    own: bool = True
+    """The user has set this CLI up. False where it would only borrow a key, or would not say."""
+
+
+class Agent(ABC):
+    """One CLI on this machine. Making one asks it about its login, and raises MemberError if it cannot be used."""
+
+    executable: ClassVar[str]
+    package: ClassVar[str]
+    """Its name on npm."""
+    how_to_log_in: ClassVar[str]
+    takes_system: ClassVar[bool] = True
+    takes_schema: ClassVar[bool] = False
+
+    def __init__(self, provider: Provider, program: str) -> None:
+        self.provider = provider
+        self.program = program
+        self.environment, self.login = self.sign_in()
+
+    @abstractmethod
+    def sign_in(self) -> tuple[dict[str, str], Login]:
+        """The environment that holds just the credentials to use, and what they are."""
+
+    @abstractmethod
+    def invocation(self, call: Call, prompt: str, folder: Path) -> Invocation:
+        """It may write the files that it needs into `folder`, where the child runs."""
+
+    @abstractmethod
+    def completion(self, ended: Exit, call: Call) -> Completion:
+        """Raises MemberError with the CLI's own reason."""
+
+    def clean_up(self, folder: Path) -> None:  # noqa: B027 (most leave nothing)
+        """Removes what the run in `folder` left elsewhere."""
+
+    def not_logged_in(self) -> MemberError:
+        return MemberError(f"not logged in ({self.how_to_log_in}, or give this provider an api_key)")
+
+
+def write(path: Path, content: str | dict[str, Any]) -> str:
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(content if isinstance(content, str) else json.dumps(content), encoding="utf-8", errors="replace")
+    return str(path)
+
+
+def read_settings(path: Path) -> dict[str, Any]:
+    """Unreadable settings are an error, since they may name a gateway that must not be bypassed."""
+    try:
+        return parse_settings(path.read_text(encoding="utf-8-sig"))
+    except FileNotFoundError:
+        return {}
+    except (OSError, ValueError) as error:
+        raise MemberError(f"{path} cannot be read: {error} (repair that file)") from error
+
+
+def parse_settings(text: str) -> dict[str, Any]:
+    import json_repair  # the CLIs allow comments
+
+    if isinstance(settings := json_repair.loads(text.strip() or "{}"), dict):
+        return settings
+    raise ValueError("it is not a JSON object")
+
+
+def json_objects(output: str) -> Iterator[dict[str, Any]]:
+    """The objects that begin a line, alone or in an array. Warnings and stack traces lie between them."""
+    decoder, position = json.JSONDecoder(), 0
+    while position < len(output):
+        if output[position] in "{[":
+            with suppress(ValueError):
+                value, position = decoder.raw_decode(output, position)
+                yield from (item for item in (value if isinstance(value, list) else [value]) if isinstance(item, dict))
+        position = output.find("\n", position) + 1 or len(output)
+
+
+def failure(ended: Exit) -> MemberError:
+    """For a child that gave no envelope: its last words."""
+    lines = [line for line in (ended.stderr.strip() or ended.stdout).splitlines() if line.strip()]
+    errors = [line for line in lines if line.lower().startswith(("error", "unknown argument"))]
+    return MemberError(f"exit status {ended.code}: {' '.join(errors[-2:] or lines[-3:]) or 'no output'}")

@@ -1,0 +1,179 @@
+"""A scripted model on loopback that speaks the streaming APIs of the real agent CLIs.
+
+Anthropic Messages (Claude Code), OpenAI Responses (Codex), Gemini, and chat completions (opencode).
+"""
+
+import json
+import re
+from dataclasses import dataclass, field
+from uuid import uuid4
+
+from tests.support.loopback import HANG, Http, Loopback
+
+INPUT_TOKENS, CACHED_TOKENS, OUTPUT_TOKENS = 100, 10, 20
+
+
+@dataclass
+class Tool:
+    """A call to one of the agent's tools. For Codex, text as the input is a free-form call, such as "exec"."""
+
+    name: str
+    input: dict | str = field(default_factory=dict)
+
+
+class Turn:
+    """One request from an agent."""
+
+    def __init__(self, received):
+        self.path, self.headers, self.body = received.path, received.headers, received.body
+
+    @property
+    def text(self):
+        """Every string in the request: instructions, turns, tools and their results."""
+        return "\n".join(_strings(self.body))
+
+    @property
+    def model(self):
+        return self.body.get("model") or re.search(r"models/([^:]+)", self.path)[1]
+
+    @property
+    def credential(self):
+        sent = (self.headers.get(name) for name in ("x-api-key", "x-goog-api-key", "authorization"))
+        return next(filter(None, sent), "").removeprefix("Bearer ")
+
+    @property
+    def tools(self):
+        """The names of the tools on offer."""
+        extra = [tool for item in self.body.get("input", []) for tool in item.get("tools", [])]
+        return _tool_names([*self.body.get("tools", []), *extra])
+
+    @property
+    def schema(self):
+        """The reply's schema, where the CLI sends it outside the prompt."""
+        offered = [tool for tool in self.body.get("tools", []) if tool.get("name") == "StructuredOutput"]
+        return offered[0]["input_schema"] if offered else self.body.get("text", {}).get("format", {}).get("schema")
+
+
+class AgentModel(Loopback):
+    """`reply(turn)` returns a str (text), a dict (the model's JSON), a Tool, an Http, or HANG."""
+
+    def __init__(self, reply=None):
+        super().__init__(self._respond)
+        self.reply = reply
+        self.turns = []
+        self.origin = self.url.removesuffix("/v1")
+
+    def says(self, *replies):
+        """These in order, the last one for ever. A function among them is called with the turn."""
+        waiting = list(replies)
+
+        def reply(turn):
+            chosen = waiting.pop(0) if len(waiting) > 1 else waiting[0]
+            return chosen(turn) if callable(chosen) else chosen
+
+        self.reply = reply
+
+    def _respond(self, received):
+        stream = next((s for end, s in _APIS.items() if received.path.partition("?")[0].endswith(end)), None)
+        if stream is None:
+            return refusal(404, "not a model call")
+        self.turns.append(turn := Turn(received))
+        reply = self.reply(turn)
+        if reply is HANG or isinstance(reply, Http):
+            return reply
+        if isinstance(reply, dict):
+            as_tool = "StructuredOutput" in turn.tools
+            reply = Tool("StructuredOutput", reply) if as_tool else json.dumps(reply, ensure_ascii=False)
+        events = [
+            (f"event: {event['type']}\n" if "type" in event else "") + f"data: {json.dumps(event)}\n\n"
+            for event in stream(turn, reply, uuid4().hex)
+        ]
+        return Http(200, "".join(events), {"content-type": "text/event-stream"})
+
+
+def refusal(status, message, kind="api_error"):
+    error = {"type": kind, "code": status, "message": message}
+    return Http(status, {"type": "error", "error": error}, {"retry-after": "0", "retry-after-ms": "1"})
+
+
+def _messages(turn, reply, unique):
+    usage = {"input_tokens": INPUT_TOKENS - CACHED_TOKENS, "cache_read_input_tokens": CACHED_TOKENS}
+    message = {"id": f"msg_{unique}", "type": "message", "role": "assistant", "model": turn.model, "content": []}
+    if isinstance(reply, Tool):
+        block = {"type": "tool_use", "id": f"toolu_{unique}", "name": reply.name, "input": {}}
+        delta, stop = {"type": "input_json_delta", "partial_json": json.dumps(reply.input)}, "tool_use"
+    else:
+        block, delta, stop = {"type": "text", "text": ""}, {"type": "text_delta", "text": reply}, "end_turn"
+    yield {"type": "message_start", "message": {**message, "usage": {**usage, "output_tokens": 1}}}
+    yield {"type": "content_block_start", "index": 0, "content_block": block}
+    yield {"type": "content_block_delta", "index": 0, "delta": delta}
+    yield {"type": "content_block_stop", "index": 0}
+    yield {"type": "message_delta", "delta": {"stop_reason": stop}, "usage": {"output_tokens": OUTPUT_TOKENS}}
+    yield {"type": "message_stop"}
+
+
+def _responses(turn, reply, unique):
+    if not isinstance(reply, Tool):
+        content = [{"type": "output_text", "text": reply}]
+        item = {"type": "message", "id": f"msg_{unique}", "role": "assistant", "content": content}
+    elif isinstance(reply.input, str):
+        item = {"type": "custom_tool_call", "namespace": "functions", "input": reply.input}
+    else:
+        item = {"type": "function_call", "arguments": json.dumps(reply.input)}
+    if isinstance(reply, Tool):
+        item |= {"call_id": f"call_{unique}", "name": reply.name}
+    usage = {
+        "input_tokens": INPUT_TOKENS,
+        "input_tokens_details": {"cached_tokens": CACHED_TOKENS},
+        "output_tokens": OUTPUT_TOKENS,
+        "total_tokens": INPUT_TOKENS + OUTPUT_TOKENS,
+    }
+    yield {"type": "response.created", "response": {"id": f"resp_{unique}"}}
+    yield {"type": "response.output_item.done", "item": item}
+    yield {"type": "response.completed", "response": {"id": f"resp_{unique}", "usage": usage}}
+
+
+def _gemini(turn, reply, unique):
+    part = {"functionCall": {"name": reply.name, "args": reply.input}} if isinstance(reply, Tool) else {"text": reply}
+    usage = {
+        "promptTokenCount": INPUT_TOKENS,
+        "cachedContentTokenCount": CACHED_TOKENS,
+        "candidatesTokenCount": OUTPUT_TOKENS,
+        "totalTokenCount": INPUT_TOKENS + OUTPUT_TOKENS,
+    }
+    candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
+    yield {"candidates": [candidate], "usageMetadata": usage, "modelVersion": turn.model, "responseId": unique}
+
+
+def _chat(turn, reply, unique):
+    delta, finish = {"content": reply}, "stop"
+    if isinstance(reply, Tool):
+        function = {"name": reply.name, "arguments": json.dumps(reply.input)}
+        delta = {"tool_calls": [{"index": 0, "id": f"call_{unique}", "type": "function", "function": function}]}
+        finish = "tool_calls"
+    usage = {
+        "prompt_tokens": INPUT_TOKENS,
+        "prompt_tokens_details": {"cached_tokens": CACHED_TOKENS},
+        "completion_tokens": OUTPUT_TOKENS,
+    }
+    yield {"id": unique, "choices": [{"index": 0, "delta": {"role": "assistant", **delta}}]}
+    yield {"id": unique, "choices": [{"index": 0, "delta": {}, "finish_reason": finish}], "usage": usage}
+
+
+_APIS = {"/messages": _messages, "/responses": _responses, ":streamGenerateContent": _gemini, "/completions": _chat}
+
+
+def _strings(value):
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _strings(item)
+
+
+def _tool_names(tools):
+    names = []
+    for tool in tools:
+        inner = tool.get("functionDeclarations", tool.get("tools"))
+        names += [tool.get("function", tool).get("name", tool.get("type"))] if inner is None else _tool_names(inner)
+    return names
