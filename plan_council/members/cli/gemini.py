@@ -80,10 +80,10 @@ class GeminiCli(Agent):
 
     def clean_up(self, folder: Path) -> None:
         """It keeps a copy of every chat, filed under the folder that it ran in."""
-        for marker in self.home.glob("*/council-*/.project_root"):
-            with suppress(OSError, ValueError):
-                if Path(marker.read_text(encoding="utf-8").strip()) == folder:
-                    shutil.rmtree(marker.parent)
+        for record in [*self.home.glob("tmp/council-*"), *self.home.glob("history/council-*")]:
+            with suppress(OSError, ValueError):  # another seat may be removing its own
+                if Path((record / ".project_root").read_text(encoding="utf-8").strip()) == folder:
+                    shutil.rmtree(record)
 
     def _settings(self, call: Call) -> dict[str, Any]:
         settings: dict[str, Any] = {
