@@ -51,6 +51,7 @@ def scripted_mistralrs(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("library")
     (folder / "mistralrs.py").write_text(MISTRALRS)
     monkeypatch.setenv("PYTHONPATH", str(folder))
+    monkeypatch.syspath_prepend(folder)
 
 
 @pytest.fixture
@@ -247,3 +248,16 @@ def test_the_working_directory_supplies_neither_code_nor_the_default_model(hub):
     Path(TRIAL_MODEL).mkdir(parents=True)
     Path("mistralrs.py").write_text("raise SystemExit")
     assert "snapshots" in seen(*together(TRIAL_MODEL, call()))["model_id"]
+
+
+def test_preparing_downloads_ahead_of_any_call_and_keeps_a_failure_for_later(hub):
+    async def run():
+        member = member_for("acme/absent")
+        await member.prepare()
+        assert hub.paths
+        hub.faults = {}
+        with pytest.raises(MemberError, match="neither a folder"):
+            await member.complete(call())
+
+    hub.faults = {"acme": (404, "RepoNotFound")}
+    asyncio.run(run())
