@@ -1,0 +1,32 @@
+"""A council of expert personas reviews a plan against its repository. docs/python-api.md is the manual."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from plan_council.api.council import Council
+    from plan_council.api.history import dismiss
+    from plan_council.core.errors import UsageError
+    from plan_council.core.events import Event
+    from plan_council.core.results.base import Result
+    from plan_council.core.results.review import ReviewResult
+    from plan_council.session.progress import Progress
+
+__all__ = ["Council", "Event", "Progress", "Result", "ReviewResult", "UsageError", "dismiss"]
+
+# Imported on first use, so that `council --help` and an idle hook load none of it.
+_HOMES = {
+    "Council": "api.council",
+    "dismiss": "api.history",
+    "UsageError": "core.errors",
+    "Event": "core.events",
+    "Result": "core.results.base",
+    "ReviewResult": "core.results.review",
+    "Progress": "session.progress",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

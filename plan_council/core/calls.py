@@ -25,6 +25,8 @@ class Call:
     """Seconds for the model to answer. Time spent queueing behind other seats does not count."""
     temperature: float | None = None
     reasoning: Reasoning | None = None
+    once: bool = False
+    """Not to be sent again after a failure that the provider may have charged for."""
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,14 @@ class Lookup:
     """Where a read starts."""
 
 
+@dataclass(frozen=True)
+class Reading:
+    """A look-up, and a digest of what it showed."""
+
+    lookup: Lookup
+    digest: str
+
+
 class Source(Protocol):
     """Something that members look things up in: the repository, attached evidence, a knowledge base, the web."""
 

@@ -1,19 +1,28 @@
 """Bytes into text, and text that is safe to show."""
 
 import re
+from contextlib import nullcontext
+from pathlib import Path
+from typing import BinaryIO
+
+from plan_council.core.errors import UsageError
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def decode(data: bytes) -> str | None:
     """The text of a file however it was saved, with "\\n" line ends. None if it is not text."""
-    from charset_normalizer import from_bytes
+    import chardet
 
-    # A plan may talk about "charset=…" without being saved in it.
-    match = from_bytes(data, preemptive_behaviour=False).best()
-    if match is None or "\0" in (text := str(match)):
-        return None
-    return re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
+    guess = chardet.detect(
+        data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data) + 1, prefer_superset=True
+    )
+    return guess["encoding"] and normalise(data.decode(guess["encoding"], errors="replace"))
+
+
+def normalise(text: str) -> str:
+    """Without a byte order mark, carriage returns, or the lone surrogates that an undecodable argument leaves."""
+    return re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff").encode(errors="replace").decode())
 
 
 def lines_of(text: str) -> list[str]:
@@ -40,3 +49,18 @@ def clip(text: str, length: int) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def read_text(source: Path | BinaryIO, limit: int) -> str:
+    """A text file that the user named, or stdin. Reading stops at the limit, so an endless pipe is refused too."""
+    name = str(source) if isinstance(source, Path) else "The input on stdin"
+    try:
+        with source.open("rb") if isinstance(source, Path) else nullcontext(source) as stream:
+            data = stream.read(limit + 1)
+    except OSError as error:
+        raise UsageError(f"Cannot read {name} ({error.strerror}): check the path.") from error
+    if len(data) > limit:
+        raise UsageError(f"{name} is over the limit of {limit // 10**6} MB: split it, or leave out the bulk.")
+    if (text := decode(data)) is None:
+        raise UsageError(f"{name} is not text: save it as Markdown or plain text.")
+    return text

@@ -14,7 +14,7 @@ from plan_council.evidence.download import AT_ONCE, download, is_url, without_lo
 from plan_council.evidence.folders import files_at, local_path, nothing_readable
 from plan_council.evidence.knowledge.index import Document, Index
 from plan_council.evidence.knowledge.lookups import IndexLookups
-from plan_council.evidence.private_files import private_folder, write_private
+from plan_council.config.private_files import private_folder, write_private
 from plan_council.evidence.redaction import Redactor
 
 MAX_FILES = 500

@@ -114,13 +114,17 @@ class Redactor:
 
     def mask_uncounted(self, text: str) -> str:
         """For text that may never be sent, such as every file that a search reads. `count` the part that is."""
-        for secret in self._known:
-            text = text.replace(secret, "[masked:configured-key]")
-        text = _KEY_BLOCK.sub(_mask_key_block, text)
+        text = _KEY_BLOCK.sub(_mask_key_block, self.mask_known(text))
         lowered = _lower(text)
         for rule in _RULES:
             if (masked := _apply(rule, text, lowered)) is not text:
                 text, lowered = masked, _lower(masked)
+        return text
+
+    def mask_known(self, text: str) -> str:
+        """The configured keys only. For a model's reply, whose made-up examples must stay as they are."""
+        for secret in self._known:
+            text = text.replace(secret, "[masked:configured-key]")
         return text
 
     def count(self, masked: str) -> None:

@@ -16,7 +16,7 @@ from plan_council.core.text import clip, one_line
 from plan_council.evidence.documents import extract
 from plan_council.evidence.download import MAX_SECONDS, download
 from plan_council.evidence.pages import page
-from plan_council.evidence.private_files import write_private
+from plan_council.config.private_files import write_private
 from plan_council.evidence.redaction import Redactor
 
 MAX_RESULTS = 8

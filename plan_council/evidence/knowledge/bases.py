@@ -14,7 +14,7 @@ from plan_council.evidence.folders import local_path, nothing_readable
 from plan_council.evidence.knowledge.index import Index
 from plan_council.evidence.knowledge.lookups import IndexLookups
 from plan_council.evidence.knowledge.refresh import Changes, Refresh, origin_of
-from plan_council.evidence.private_files import private_folder
+from plan_council.config.private_files import private_folder
 from plan_council.evidence.redaction import Redactor
 
 _NAME = re.compile(r"\w[\w-]{0,59}")

@@ -1,0 +1,5 @@
+import sys
+
+from plan_council.ui.cli import main
+
+sys.exit(main())

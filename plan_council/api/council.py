@@ -1,0 +1,160 @@
+"""The Python API. The command, the hook, MCP and the dashboard all go through it."""
+
+import asyncio
+from collections.abc import Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
+
+from pydantic import ValidationError
+
+from plan_council.api import execution
+from plan_council.api.history import find_session
+from plan_council.api.request import build_request, repository_for, seat_council
+from plan_council.config.personas import Config, Officer, Persona, load_config
+from plan_council.config.roster import check_names, chosen_bench
+from plan_council.config.settings import checked_option, layered
+from plan_council.core.errors import UsageError
+from plan_council.core.events import Listener
+from plan_council.core.options import RESUME_OPTIONS, Options
+from plan_council.core.request import Request, Roster
+from plan_council.core.results.base import Result
+from plan_council.members.discovery import discover
+
+if TYPE_CHECKING:
+    from plan_council.api.preview import Preview
+
+P = ParamSpec("P")
+T = TypeVar("T")
+ProviderSpec = str | dict[str, Any]
+
+
+def _keywords_of(_: Callable[P, Any]) -> Callable[[Callable[..., T]], Callable[Concatenate[Any, P], T]]:
+    """Gives a method's **options the names and types of the fields of Options."""
+    return lambda method: method
+
+
+class Council:
+    """Options are the command's, as keywords. Those given to a run override these, which override the config's."""
+
+    @_keywords_of(Options)
+    def __init__(self, **options: Any) -> None:
+        self._given = _checked(options)
+        self._members: list[Persona] = []
+        self._listeners: list[Listener] = []
+        self._load = cache(load_config)
+        self._discover = cache(discover)
+        self._host: str | None = None
+
+    def add_member(self, name: str, provider: ProviderSpec | None = None, **persona: Any) -> Self:
+        """`persona` takes the keys of a persona in personas.yaml. Added members sit instead of the config's."""
+        check_names([*(member.name for member in self._members), name])
+        self._members.append(_validated(Persona, name=name, provider=provider, **persona))
+        return self
+
+    def add_researcher(self, member: str, provider: ProviderSpec | None = None, **persona: Any) -> Self:
+        """In a forum, the researcher does the member's look-ups, usually on a cheaper model."""
+        added = next((each for each in self._members if each.name == member), None)
+        if added is None:
+            raise UsageError(f'No member is called "{member}": call add_member first.')
+        added.researcher = _validated(Officer, provider=provider, **persona)
+        return self
+
+    def attach_knowledge(self, name_or_path: str | Path) -> Self:
+        self._given["knowledge"] = [*self._given.get("knowledge", ()), str(name_or_path)]
+        return self
+
+    def on_event(self, listener: Listener) -> Self:
+        """The listener gets each event of each run as it is journalled."""
+        self._listeners.append(listener)
+        return self
+
+    def called_by(self, host: str) -> Self:
+        """Names the calling agent's provider, such as "codex", for discovery to prefer."""
+        self._host = host
+        return self
+
+    @_keywords_of(Options)
+    def options(self, **options: Any) -> Options:
+        """The options that a run with these keywords would use."""
+        return self._settle(options)[0]
+
+    @_keywords_of(Options)
+    def roster(self, **options: Any) -> Roster:
+        """Who would sit in a run with these keywords."""
+        settled, config = self._settle(options)
+        return seat_council(settled, config, repository_for(settled), lambda: self._discover(self._host))
+
+    @_keywords_of(Options)
+    async def arun(self, **options: Any) -> Result:
+        """Raises UsageError for bad input, before any model is called. A member's failure is part of the result."""
+        settled, config = self._settle(options)
+        if settled.dry_run:
+            raise UsageError("dry_run is set, so nothing may be sent: call preview(), or pass dry_run=False.")
+        request, redactor = await asyncio.to_thread(build_request, settled, config, lambda: self._discover(self._host))
+        return await execution.start(request, redactor, settled.evidence, self._listeners)
+
+    @_keywords_of(Options)
+    def run(self, **options: Any) -> Result:
+        return wait_for(self.arun(**options))
+
+    @_keywords_of(Options)
+    def preview(self, **options: Any) -> "Preview":
+        """What a run would send to whom, and its estimated cost. No model is called."""
+        from plan_council.api.preview import preview
+
+        settled, config = self._settle(options)
+        request, redactor = build_request(settled, config, lambda: self._discover(self._host))
+        return wait_for(preview(request, redactor, settled.evidence))
+
+    async def aresume(self, session: str | None = None, *, retry_dropped: bool = False, **options: Any) -> Result:
+        """Finishes a session, by default this repository's latest. `options` may set limits and output."""
+        given = {name: value for name, value in (self._given | _checked(options)).items() if name in RESUME_OPTIONS}
+        stored = find_session(session)
+        return await execution.resume(stored, given, self.roster_today, self._listeners, retry_dropped=retry_dropped)
+
+    def resume(self, session: str | None = None, *, retry_dropped: bool = False, **options: Any) -> Result:
+        return wait_for(self.aresume(session, retry_dropped=retry_dropped, **options))
+
+    def roster_today(self, request: Request) -> Roster:
+        """The roster that an earlier request's options give with today's config."""
+        repository = Path(request.repository) if request.repository else None
+        config = self._config(request.options.personas)
+        return seat_council(request.options, config, repository, lambda: self._discover(self._host))
+
+    def _config(self, path: str | Path | None) -> Config:
+        config = self._load(path)
+        return config.model_copy(update={"personas": self._members}) if self._members else config
+
+    def _settle(self, options: dict[str, Any]) -> tuple[Options, Config]:
+        given = layered(self._given, _checked(options))
+        config = self._config(given.get("personas"))
+        settings = layered(config.settings(), given)
+        if bases := chosen_bench(config, settings.get("council")).knowledge:
+            settings["knowledge"] = list(dict.fromkeys([*bases, *settings.get("knowledge", ())]))
+        return Options(**settings), config
+
+
+def wait_for(work: Coroutine[Any, Any, T]) -> T:
+    """Runs a coroutine to its end, also from inside a running loop such as a notebook's."""
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        pass
+    else:
+        with ThreadPoolExecutor(1) as pool:
+            return pool.submit(asyncio.run, work).result()
+    return asyncio.run(work)
+
+
+def _checked(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: checked_option(name, value) for name, value in options.items()}
+
+
+def _validated(model: type[T], **fields: Any) -> T:
+    try:
+        return model(**fields)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise UsageError(f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from None

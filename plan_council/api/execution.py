@@ -1,0 +1,98 @@
+"""Runs a request in a session, from the start or from its journal."""
+
+import shutil
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from plan_council.api.request import redactor_for
+from plan_council.api.sources import open_sources
+from plan_council.core.errors import UsageError
+from plan_council.core.events import Event, Listener
+from plan_council.core.options import Options
+from plan_council.core.request import Request, Roster
+from plan_council.core.results.base import Result
+from plan_council.core.text import clip, counted
+from plan_council.evidence.redaction import Redactor
+from plan_council.flow import flow_for
+from plan_council.run.run import Run
+from plan_council.session.ending import export, finish, stored_result
+from plan_council.session.frozen import opening_event, restore, stored_request
+from plan_council.session.report import as_markdown, load_result
+from plan_council.session.store import Session, create_session, last_ending
+
+
+async def start(request: Request, redactor: Redactor, evidence: Sequence[str], listeners: Sequence[Listener]) -> Result:
+    session = create_session()
+    try:
+        sources, skipped = await open_sources(request, redactor, session.folder, evidence)
+    except BaseException:
+        shutil.rmtree(session.folder, ignore_errors=True)
+        raise
+    with session.writing() as journal:
+        journal.append(opening_event(session.id, request))
+        if error := journal.write_error:
+            raise UsageError(f"Cannot write {session.journal_path} ({error.strerror}): make room, or set COUNCIL_HOME.")
+        for listener in listeners:
+            journal.listen(listener)
+        run = Run(session.id, request, journal, sources, redactor)
+        if skipped:
+            run.warn(f"{counted(len(skipped), 'file')} skipped: {clip(' '.join(skipped), 400)}")
+        return await _conclude(session, run)
+
+
+async def resume(
+    session: Session,
+    given: dict[str, Any],
+    roster_today: Callable[[Request], Roster],
+    listeners: Sequence[Listener],
+    *,
+    retry_dropped: bool,
+) -> Result:
+    """`given` holds the limits and output options for this stretch of the run."""
+    with session.writing() as journal:
+        events = journal.events or session.events()
+        request = stored_request(events[0])
+        # A limit that stopped the run would stop it again, so none is tighter than the default unless given anew.
+        eased: dict[str, Any] = {"timeout": None, "max_cost": max(request.options.max_cost, Options.max_cost)}
+        request = replace(request, options=replace(request.options, **eased | given))
+        ending = last_ending(events)
+        ended = ending is not None and events[-1] is ending and not ending.data["unfinished"]
+        if ended and not (retry_dropped and any(event.kind == "failed" for event in events)):
+            return present(stored_result(session), request.options)
+        roster = request.roster.with_providers(lambda seat: restore(seat, lambda: roster_today(request)))
+        request, redactor = replace(request, roster=roster), redactor_for(roster)
+        sources, _ = await open_sources(request, redactor, session.folder, None)
+        members = load_result(ending.data["result"]).members if ending and ended else []
+        answered = {event.seat for event in events if event.kind == "answered"}
+        late = [member.name for member in members if member.name not in answered]
+        journal.append(Event("resumed", data={"retry": retry_dropped, "late": late}))
+        for listener in listeners:
+            journal.listen(listener)
+        return await _conclude(session, Run(session.id, request, journal, sources, redactor))
+
+
+async def run_flow(run: Run) -> dict[str, Any]:
+    shared: dict[str, Any] = {"run": run}
+    try:
+        await flow_for(run.request.protocol).run_async(shared)
+    finally:
+        await run.caller.close()
+    return shared
+
+
+def present(result: Result, options: Options) -> Result:
+    """The result as these options ask for it. The session keeps it whole."""
+    if not options.transcript and not result.transcript_is_result:
+        result.transcript = None
+    if options.output_dir:
+        export(result, Path(options.output_dir).expanduser())
+    result._text = as_markdown(result)
+    return result
+
+
+async def _conclude(session: Session, run: Run) -> Result:
+    shared = await run_flow(run)
+    finish(session, run.journal, shared["result"], shared.get("saved"))
+    return present(shared["result"], run.options)

@@ -1,0 +1,70 @@
+"""Past sessions: finding them, and recording a decision on a finding."""
+
+from pathlib import Path
+
+from plan_council.api.execution import present
+from plan_council.core.errors import UsageError, suggest
+from plan_council.core.events import Event
+from plan_council.core.findings import Dismissal
+from plan_council.core.options import Options
+from plan_council.core.results.review import ReviewResult
+from plan_council.core.text import normalise
+from plan_council.evidence.locate import git_root
+from plan_council.evidence.redaction import Redactor
+from plan_council.session.ending import finish
+from plan_council.session.memory import SavedReview
+from plan_council.session.store import Session, Summary, last_ending, list_sessions, session_named
+
+
+def sessions_here() -> list[Summary]:
+    """Newest first: those on this repository, or started from inside it."""
+    cwd = Path.cwd().resolve()
+    root = git_root(cwd)
+
+    def is_here(place: str | None) -> bool:
+        return place is not None and (git_root(Path(place)) == root if root else Path(place) == cwd)
+
+    sessions = list_sessions()
+    here = {place for place in {place for each in sessions for place in (each.repository, each.cwd)} if is_here(place)}
+    return [each for each in sessions if each.repository in here or each.cwd in here]
+
+
+def find_session(id: str | None, *, of_a_plan: bool = False) -> Session:
+    """With no id, the latest session of this repository."""
+    if id is None:
+        verdicts = ("approve", "revise", "inconclusive")
+        id = next((each.id for each in sessions_here() if not of_a_plan or each.outcome in verdicts), None)
+    if id is None:
+        kind = "review of a plan" if of_a_plan else "session"
+        raise UsageError(f"This repository has no {kind} yet: run one, or name an id from `council sessions`.")
+    return session_named(id)
+
+
+def saved_review(session: Session, events: list[Event]) -> tuple[SavedReview, ReviewResult]:
+    ending = last_ending(events)
+    if ending is None or ending is not events[-1] or ending.data["unfinished"]:
+        raise UsageError(f"Session {session.id} is not finished: run `council resume {session.id}` first.")
+    if ending.data["state"] is None:
+        raise UsageError(f"Session {session.id} is not the review of a plan: name one that is.")
+    return SavedReview.model_validate(ending.data["state"]), ReviewResult.model_validate(ending.data["result"])
+
+
+def dismiss(finding: str, reason: str, *, session: str | None = None, as_agent: bool = False) -> ReviewResult:
+    """Dismisses a finding and its duplicates, now and in later reviews of the plan. Returns the recounted result."""
+    if not reason.strip():
+        raise UsageError("A dismissal needs a reason, which later reviews show to the members: give one.")
+    stored = find_session(session, of_a_plan=True)
+    with stored.writing() as journal:
+        saved, result = saved_review(stored, journal.events)
+        id, known = finding.strip().upper(), saved.review.ledger.findings
+        if id not in known:
+            advice = suggest(id, known) if known else "it has no findings."
+            raise UsageError(f"Session {stored.id} has no finding {finding}: {advice}")
+        dismissal = Dismissal(reason=Redactor().mask(normalise(reason).strip()), by="agent" if as_agent else "person")
+        saved.review.dismiss(id, dismissal)
+        result = result.model_copy(update=saved.review.conclusions())
+        finish(stored, journal, result, saved)
+        if error := journal.write_error:
+            raise UsageError(f"The dismissal was not saved ({error.strerror}): make room, and try again.")
+    present(result, Options())
+    return result

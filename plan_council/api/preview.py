@@ -1,0 +1,104 @@
+"""--dry-run: the real first prompts of a run, and an estimate of the rest, with no call and nothing stored."""
+
+from collections.abc import Sequence
+
+from plan_council.api.execution import run_flow
+from plan_council.api.sources import open_sources
+from plan_council.core.calls import Message, estimate_tokens
+from plan_council.core.replies.base import R
+from plan_council.core.request import Request
+from plan_council.core.results.base import Record
+from plan_council.core.seats import Seat
+from plan_council.evidence.redaction import Redactor
+from plan_council.members.connect import connect
+from plan_council.members.prices import price_of
+from plan_council.run.conversation import Conversation
+from plan_council.run.limits import cost
+from plan_council.run.run import Run
+from plan_council.run.task import Failure, Task
+from plan_council.session.journal import Journal
+
+# A member's usual calls that carry the whole material; look-ups add one. The rest of its calls are short.
+_LONG_CALLS = {"review": 2, "rounds": 3, "task": 5, "forum": 8}
+_REPLY_TOKENS = 1_500
+_SHORT_PROMPT_TOKENS = 3_000
+
+
+class Recipient(Record):
+    name: str
+    model: str
+    endpoint: str
+    input_tokens: int
+    output_tokens: int
+    cost_usd: float | None
+    subscription: bool
+    messages: list[Message]
+    """Its first prompt, exactly. Empty for an officer, whose prompt depends on the members' replies."""
+
+
+class Preview(Record):
+    recipients: list[Recipient]
+    """Empty when an earlier result would be returned."""
+    files: list[str]
+    """Those whose text, whole or in part, is in the first prompts."""
+    lookups: list[str]
+    repository: str | None
+    warnings: list[str]
+    cost_usd: float | None
+    max_cost: float
+
+
+class _Rehearsal(Run):
+    first_prompts: dict[str, list[Message]]
+
+    async def ask(self, task: Task[R]) -> R | Failure:
+        self.first_prompts.setdefault(task.seat.name, Conversation(self, task).messages)
+        self.caller.stopped = "it is a dry run"
+        return self.failures.setdefault(task.seat.name, Failure(self.caller.stopped))
+
+
+async def preview(request: Request, redactor: Redactor, evidence: Sequence[str]) -> Preview:
+    sources, skipped = await open_sources(request, redactor, None, evidence)
+    run = _Rehearsal("", request, Journal(), sources, redactor)
+    run.first_prompts = {}
+    shared = await run_flow(run)
+    brief = shared["material"].brief
+    excerpts = [*brief.excerpts, brief.instructions] if brief else []
+    calls = (1 if request.options.quick else _LONG_CALLS.get(request.protocol, 1)) + bool(sources.tools)
+    officers = [] if request.options.quick else request.roster.officers.values()
+    seats = [
+        seat for seat in request.roster.everyone() if seat in officers or seat not in request.roster.officers.values()
+    ]
+    recipients = [_recipient(seat, run.first_prompts.get(seat.name, []), calls) for seat in seats if run.first_prompts]
+    costs = [each.cost_usd for each in recipients if not each.subscription]
+    return Preview(
+        recipients=recipients,
+        files=[
+            *([request.plan_path or "the plan"] if request.plan else []),
+            *dict.fromkeys(excerpt.path for excerpt in excerpts if excerpt),
+            *(enclosure.name for enclosure in sources.enclosures if enclosure.text is not None),
+        ],
+        lookups=sources.tools,
+        repository=request.repository,
+        warnings=[*shared["result"].warnings, *skipped],
+        cost_usd=None if None in costs else sum(each or 0 for each in costs),
+        max_cost=request.options.max_cost,
+    )
+
+
+def _recipient(seat: Seat, messages: list[Message], calls: int) -> Recipient:
+    first = sum(estimate_tokens(message.content) for message in messages)
+    later = calls - 1 if messages else 1
+    read, written = first * calls + later * _SHORT_PROMPT_TOKENS, (calls if messages else 1) * _REPLY_TOKENS
+    subscription = seat.provider.kind == "cli" and connect(seat.provider).subscription
+    price = None if subscription else price_of(seat.provider)
+    return Recipient(
+        name=seat.name,
+        model=seat.provider.label,
+        endpoint=seat.provider.destination,
+        input_tokens=read,
+        output_tokens=written,
+        cost_usd=cost(price, read, written) if price else None,
+        subscription=subscription,
+        messages=messages,
+    )

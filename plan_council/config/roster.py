@@ -1,0 +1,128 @@
+"""Decides who sits, and on which provider."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import count
+
+from plan_council.config.personas import Bench, Config, NamedCouncil, Officer, Persona, TeamPersona, bundled_config
+from plan_council.config.providers import known_providers, resolve_provider
+from plan_council.core.errors import UsageError, suggest
+from plan_council.core.options import Options
+from plan_council.core.request import Roster
+from plan_council.core.seats import Provider, Seat, slug
+
+OFFICES = {"review": ["moderator"], "forum": ["moderator", "synthesiser", "summariser"]}
+RESERVED_NAMES = frozenset(OFFICES["forum"])
+
+
+def chosen_bench(config: Config, name: str | None) -> NamedCouncil:
+    """The named council, else the config's own personas, else the bundled ones."""
+    if name is None:
+        own = {field: getattr(config, field) for field in Bench.model_fields}
+        return NamedCouncil.model_construct(**{**own, "personas": config.personas or bundled_config().personas})
+    councils = bundled_config().councils | config.councils
+    if name not in councils:
+        raise UsageError(f'Unknown council "{name}": {suggest(name, councils)}')
+    return councils[name]
+
+
+def check_names(names: Sequence[str], reserved: frozenset[str] = RESERVED_NAMES) -> None:
+    seen = set()
+    for name in names:
+        if not slug(name):
+            raise UsageError(f'A member cannot be called "{name}": give it a name with a letter or a digit.')
+        if slug(name) in reserved:
+            raise UsageError(f'The name "{name}" is reserved for an officer: give the member another.')
+        if slug(name) in seen:
+            raise UsageError(f'Two members are called "{name}": rename one.')
+        seen.add(slug(name))
+
+
+@dataclass(frozen=True)
+class Seating:
+    config: Config
+    options: Options
+    team: Sequence[TeamPersona]
+    discover: Callable[[], Provider]
+    """Called only if some seat has no provider."""
+
+    def roster(self) -> Roster:
+        bench = chosen_bench(self.config, self.options.council)
+        seats: list[Seat] = []
+        for who in self._chosen(bench):
+            seats.append(self._bare_seat(who, seats) if isinstance(who, str) else self._persona_seat(who, seats))
+        offices = OFFICES.get(self.options.protocol, [])
+        check_names([seat.name for seat in seats])
+        return Roster(seats, {office: self._officer(office, bench, seats[0]) for office in offices})
+
+    def _chosen(self, bench: Bench) -> list[Persona | str]:
+        """Personas, and provider specs for members with no persona."""
+        seated = self._with_team(bench.personas)
+        if not self.options.agents:
+            if not seated:
+                raise UsageError("The council has no personas: add some to it in personas.yaml.")
+            return [*seated]
+        known: dict[str, Persona] = {}
+        for persona in [*seated, *self.config.personas, *bundled_config().personas]:
+            for name in (persona.name, *persona.aliases):
+                known.setdefault(slug(name), persona)
+        for name in self.options.agents:
+            if slug(name) not in known and name.partition(":")[0] not in known_providers():
+                raise UsageError(f'Unknown member "{name}": {suggest(slug(name), [*known, *known_providers()])}')
+        # A repository's persona never takes the place of a provider that the user named.
+        for name in {slug(entry.name) for entry in self.team} & known_providers().keys():
+            del known[name]
+        return [known.get(slug(name), name) if ":" not in name else name for name in self.options.agents]
+
+    def _with_team(self, personas: Sequence[Persona]) -> list[Persona]:
+        """A team's entry adds a seat, or adds to the checklist of the persona with its name."""
+        merged = list(personas)
+        for entry in self.team:
+            place = next((place for place, each in enumerate(merged) if slug(each.name) == slug(entry.name)), None)
+            if place is None:
+                beside = None if self.config.default_provider or not merged else merged[0].provider
+                merged.append(Persona(**entry.model_dump(exclude={"aliases"}), provider=beside))
+            else:
+                style = "\n".join(text for text in (merged[place].style, entry.focus, entry.style) if text)
+                merged[place] = merged[place].model_copy(update={"style": style})
+        return merged
+
+    def _persona_seat(self, persona: Persona, before: list[Seat]) -> Seat:
+        specs = self.options.model
+        provider = self._resolve(specs[len(before) % len(specs)]) if specs else self._own(persona)
+        seat = self._seat(persona, persona.name, provider or self._default() or self.discover())
+        if persona.researcher is None or self.options.protocol != "forum":
+            return seat
+        name = persona.researcher.name or f"{persona.name}'s researcher"
+        researcher = self._seat(persona.researcher, name, self._own(persona.researcher) or seat.provider)
+        return replace(seat, researcher=replace(researcher, reasoning=persona.researcher.reasoning))
+
+    def _bare_seat(self, spec: str, before: list[Seat]) -> Seat:
+        taken = {seat.name for seat in before}
+        name = next(name for n in count(1) if (name := spec if n == 1 else f"{spec} ({n})") not in taken)
+        return Seat(name, self._resolve(spec), reasoning=self.options.reasoning)
+
+    def _officer(self, office: str, bench: Bench, first: Seat) -> Seat:
+        officer = getattr(bench, office) or getattr(self.config, office) or Officer()
+        provider = self._own(officer) or first.provider
+        if office != "moderator" and not officer.provider:
+            provider = self._officer("moderator", bench, first).provider
+        seat = self._seat(officer, officer.name or office.capitalize(), provider)
+        return replace(seat, reasoning=officer.reasoning) if office == "summariser" else seat
+
+    def _seat(self, persona: Persona, name: str, provider: Provider) -> Seat:
+        own = persona.model_dump(include={"role", "focus", "style", "temperature", "timeout"})
+        return Seat(name, provider, reasoning=persona.reasoning or self.options.reasoning, **own)
+
+    def _own(self, persona: Persona) -> Provider | None:
+        """--model reseats everyone, so that no text goes to a vendor that it did not name."""
+        if persona.provider is None or self.options.model:
+            return None
+        return resolve_provider(persona.provider.written(), self._default())
+
+    def _resolve(self, spec: str) -> Provider:
+        return resolve_provider(spec, self._default())
+
+    def _default(self) -> Provider | None:
+        written = self.config.default_provider
+        return resolve_provider(written.written()) if written else None

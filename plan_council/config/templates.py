@@ -1,0 +1,58 @@
+"""The prompts. Plans and replies go in as values, and are never themselves rendered."""
+
+import json
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from typing import Any
+
+import jinja2
+from pydantic_core import to_jsonable_python
+
+from plan_council.config.paths import bundled, config_home
+from plan_council.core.errors import UsageError
+from plan_council.core.text import clip, numbered, one_line, read_text
+
+MAX_BYTES = 1_000_000
+_FILTERS: dict[str, Callable[..., str]] = {
+    "numbered": numbered,
+    "one_line": one_line,
+    "clip": clip,
+    "json": lambda value: json.dumps(to_jsonable_python(value), ensure_ascii=False),
+}
+
+
+def load_templates() -> dict[str, str]:
+    """By name, such as "review/opening.j2". One in the user's prompts/ overrides the bundled one."""
+    shipped, own = bundled() / "prompts", config_home() / "prompts"
+    sources = {path.relative_to(shipped).as_posix(): path.read_text(encoding="utf-8") for path in shipped.rglob("*.j2")}
+    for path in own.rglob("*.j2"):
+        source = sources[path.relative_to(own).as_posix()] = read_text(path, MAX_BYTES)
+        try:
+            jinja2.Environment().parse(source)
+        except jinja2.TemplateSyntaxError as error:
+            raise UsageError(f"{path} line {error.lineno}: {error.message}; mend it, or delete the file.") from error
+    return dict(sorted(sources.items()))
+
+
+class Templates:
+    def __init__(self, sources: Mapping[str, str]) -> None:
+        self._environment = _environment(tuple(sources.items()))
+
+    def render(self, template: str, /, **facts: Any) -> str:
+        try:
+            return self._environment.get_template(f"{template}.j2").render(facts).strip()
+        except jinja2.TemplateError as error:
+            raise UsageError(f"The prompt {template}.j2 cannot be rendered ({error}): mend or delete it.") from error
+
+
+@lru_cache(maxsize=4)
+def _environment(sources: tuple[tuple[str, str], ...]) -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.DictLoader(dict(sources)),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters.update(_FILTERS)
+    return environment

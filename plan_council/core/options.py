@@ -1,0 +1,101 @@
+"""Every option, once: the command's flags, the config's `defaults` and the Python API's keywords all come from here."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any, Literal
+
+from plan_council.core.errors import UsageError
+from plan_council.core.seats import Reasoning
+
+
+@dataclass(frozen=True)
+class Flag:
+    group: str
+    help: str
+    metavar: str | None = None
+    short: str | None = None
+    minimum: float | None = None
+
+
+def _option(
+    default: Any, group: str, help: str, metavar: str | None = None, short: str | None = None, **limits: float
+) -> Any:
+    return field(default=default, metadata={"flag": Flag(group, help, metavar, short, **limits)})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    prompt: str = _option("", "input", "the question, idea or task; with a plan, what the user asked for", "TEXT", "-p")
+    file: str | Path | None = _option(None, "input", "the plan, a diff or any text file; - is stdin", "PATH", "-f")
+    plan: str | None = None
+    """The plan's text. With it, `file` only says where the plan lives."""
+    no_plan: bool = _option(False, "input", "an open question: do not read stdin")
+    repo: str | Path | None = _option(
+        None, "input", "the repository that members may read (default: the plan's, else this folder's)", "DIR"
+    )
+    no_repo: bool = _option(False, "input", "let members read no repository")
+    evidence: Sequence[str] = _option((), "input", "a file, folder or URL to attach; repeatable", "PATH_OR_URL")
+    knowledge: Sequence[str] = _option((), "input", "a knowledge base or folder to search; repeatable", "NAME_OR_PATH")
+    web: bool = _option(False, "input", "let members search and read the web, which sends text out")
+
+    personas: str | Path | None = _option(
+        None, "council", "the config file (default: your personas.yaml, else the bundled one)", "FILE"
+    )
+    model: Sequence[str] = _option(
+        (), "council", "PROVIDER[:MODEL] for every seat; repeated, the seats take them in turn", "SPEC", "-m"
+    )
+    agents: Sequence[str] = _option((), "council", "who sits: personas by name or alias, or provider specs", "A,B")
+    council: str | None = _option(None, "council", "a named roster from the config", "NAME")
+    reasoning: Reasoning | None = _option(None, "council", "how hard the models think", "LEVEL")
+
+    protocol: Literal["review", "rounds", "task", "forum"] = _option(
+        "review", "protocol", "how the council works", "NAME"
+    )
+    max_turns: int | None = _option(
+        None, "protocol", "debate turns (default: 3); in a forum, speakers' turns (40)", "N", "-t", minimum=0
+    )
+    quick: bool = _option(False, "protocol", "the opening round only")
+    fresh: bool = _option(False, "protocol", "ignore earlier reviews of this plan")
+    follow: str | None = _option(None, "protocol", "the review that a piped plan revises", "SESSION")
+    preset: Literal["hypothesis", "paper", "lit-review"] | None = _option(
+        None, "protocol", "rounds: what the critique looks for", "NAME"
+    )
+    adversarial: bool = _option(False, "protocol", "rounds: ask each member for at least one fatal flaw")
+    max_reviews: int = _option(2, "protocol", "task: reviews of the work; 0 or 1 means no rewrite", "N", minimum=0)
+    quorum: float = _option(0.7, "protocol", "forum: the share of seats that must back one motion", "SHARE")
+
+    timeout: float | None = _option(
+        None, "limits", "seconds for the whole run (default: 540 in a review)", "S", minimum=0.001
+    )
+    member_timeout: float | None = _option(None, "limits", "seconds for one call (default: 240)", "S", minimum=0.001)
+    work_timeout: float = _option(1800, "limits", "task: seconds for the executor's call", "S", minimum=0.001)
+    max_cost: float = _option(5, "limits", "stop before spending more than this", "USD", minimum=0)
+    dry_run: bool = _option(False, "limits", "show what would go to whom and an estimate, with no call")
+
+    json: bool = _option(False, "output", "print the result as JSON")
+    transcript: bool = _option(False, "output", "include the whole debate")
+    show_stream: bool = _option(False, "output", "show the debate live on stderr", short="-s")
+    output_dir: str | Path | None = _option(None, "output", "also write the reports there", "DIR", "-o")
+    open: bool = _option(False, "output", "open the report when the run ends")
+    gate: bool = _option(False, "output", "exit 1 on revise and 3 on inconclusive")
+
+    def __post_init__(self) -> None:
+        for name, flag in FLAGS.items():
+            value = getattr(self, name)
+            if flag.minimum is not None and value is not None and not flag.minimum <= value < float("inf"):
+                raise UsageError(f"{long_flag(name)} is {value:g}: give a number of at least {flag.minimum:g}.")
+        if not 0 < self.quorum <= 1:
+            raise UsageError(f"--quorum is {self.quorum:g}: give a share above 0 and at most 1, such as 0.7.")
+
+
+FLAGS: dict[str, Flag] = {each.name: each.metadata["flag"] for each in fields(Options) if each.metadata}
+REPEATABLE = frozenset(each.name for each in fields(Options) if each.default == ())
+RIVALS = (("repo", "no_repo"), ("file", "no_plan"), ("plan", "no_plan"), ("fresh", "follow"))
+"""Options that exclude each other."""
+SHOW_OPTIONS = ("json", "transcript", "output_dir", "open", "gate")
+RESUME_OPTIONS = ("timeout", "member_timeout", "work_timeout", "max_cost", "show_stream", *SHOW_OPTIONS)
+
+
+def long_flag(name: str) -> str:
+    return "--" + name.replace("_", "-")

@@ -1,0 +1,51 @@
+"""Everything a run starts from. It is frozen in the journal, so that a resumed run asks the same questions."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from plan_council.core.options import Options
+from plan_council.core.seats import Provider, Seat
+
+
+@dataclass(frozen=True)
+class Roster:
+    seats: list[Seat]
+    officers: dict[str, Seat]
+    """By role: moderator, synthesiser, summariser."""
+
+    def everyone(self) -> list[Seat]:
+        researchers = [seat.researcher for seat in self.seats if seat.researcher]
+        return [*self.seats, *researchers, *self.officers.values()]
+
+    def with_providers(self, provider_for: Callable[[Seat], Provider]) -> "Roster":
+        def reseat(seat: Seat) -> Seat:
+            return replace(seat, provider=provider_for(seat), researcher=seat.researcher and reseat(seat.researcher))
+
+        return Roster([*map(reseat, self.seats)], {office: reseat(seat) for office, seat in self.officers.items()})
+
+
+@dataclass(frozen=True)
+class Request:
+    protocol: str
+    options: Options
+    """Its prompt is masked, and its plan has moved to `plan`."""
+    roster: Roster
+    templates: dict[str, str]
+    plan: str | None
+    """Masked, with the line numbers of the original."""
+    plan_path: str | None
+    repository: str | None
+    commit: str | None
+    """The repository's HEAD."""
+    cwd: str
+
+    @property
+    def trial(self) -> bool:
+        return any(seat.provider.trial for seat in self.roster.seats)
+
+    @property
+    def title(self) -> str:
+        """The first line with words in it, past any front matter."""
+        text = self.plan or self.options.prompt
+        body = text.split("\n---\n", 1)[-1] if text.startswith("---\n") else text
+        return next((line.strip("# \t")[:120] for line in body.split("\n", 50) if line.strip("#-= \t")), "")

@@ -1,0 +1,124 @@
+"""The nodes of a review."""
+
+import asyncio
+from typing import Any
+
+from pocketflow import AsyncNode
+
+from plan_council.core.results.review import MemberApproval, ReviewResult
+from plan_council.nodes.input import Input
+from plan_council.nodes.review.matter import Matter
+from plan_council.nodes.review.plan import PlanMatter
+from plan_council.nodes.review.question import QuestionMatter
+from plan_council.nodes.stage import LOOKUP_BATCHES, Shared, Stage
+from plan_council.run.run import Run
+from plan_council.run.task import Task
+from plan_council.session.journal import digest
+from plan_council.session.memory import Baseline, Memory, recall
+
+
+class ReviewInput(Input[Matter]):
+    async def begin(self, shared: Shared[Matter]) -> str:
+        run = shared["run"]
+        if run.request.plan is None:
+            shared["state"] = QuestionMatter(run)
+            return "default"
+        memory = await run.record("memory", Memory, lambda: asyncio.to_thread(recall, run.request, run.session))
+        material = digest(shared["material"])
+        unchanged = await run.record("unchanged", bool, lambda: _unchanged(run, memory.baseline, material))
+        shared["state"] = PlanMatter(run, memory, material, unchanged=unchanged)
+        return "unchanged" if unchanged else "default"
+
+
+class BatchProposal(Stage[Matter, Any]):
+    def tasks(self, shared: Shared[Matter]) -> list[Task[Any]]:
+        matter, material = shared["state"], shared["material"]
+        return [
+            Task(seat, "opening", matter.opening(seat.name), material, LOOKUP_BATCHES, matter.quotable)
+            for seat in shared["run"].heard
+        ]
+
+    def merge(self, shared: Shared[Matter], replies: dict[str, Any]) -> str:
+        shared["state"].take_openings(replies)
+        return _next_step(shared)
+
+
+class Debate(Stage[Matter, Any]):
+    def tasks(self, shared: Shared[Matter]) -> list[Task[Any]]:
+        matter = shared["state"]
+        return [
+            Task(seat, f"debate/{matter.turn + 1}", prompt, shared["material"], LOOKUP_BATCHES)
+            for seat in shared["run"].heard
+            if (prompt := matter.debate(seat.name))
+        ]
+
+    def merge(self, shared: Shared[Matter], replies: dict[str, Any]) -> str:
+        changed = shared["state"].take_turn(replies)
+        shared["state"].turn += 1
+        return _next_step(shared, stalled=not changed)
+
+
+class Consensus(Stage[Matter, Any]):
+    def tasks(self, shared: Shared[Matter]) -> list[Task[Any]]:
+        matter = shared["state"]
+        prompt = matter.draft()
+        return [Task(shared["run"].officer("moderator"), f"consensus/{matter.drafts + 1}", prompt)] if prompt else []
+
+    def merge(self, shared: Shared[Matter], replies: dict[str, Any]) -> str:
+        if not replies:
+            return "output"
+        shared["state"].take_draft(*replies.values())
+        shared["state"].drafts += 1
+        return "approval"
+
+
+class Approval(Stage[Matter, Any]):
+    def tasks(self, shared: Shared[Matter]) -> list[Task[Any]]:
+        matter = shared["state"]
+        return [
+            Task(seat, f"approval/{matter.drafts}", prompt)
+            for seat in shared["run"].heard
+            if (prompt := matter.approval(seat.name))
+        ]
+
+    def merge(self, shared: Shared[Matter], replies: dict[str, Any]) -> str:
+        matter, failures = shared["state"], shared["run"].failures
+        earlier = {each.member: each for each in matter.approvals if each.approved is False}
+        matter.approvals = [
+            MemberApproval(member=name, approved=reply.approve, objection="" if reply.approve else reply.objection)
+            if (reply := replies.get(name))
+            else earlier.get(name) or MemberApproval(member=name, approved=None, objection=failures[name].cause)
+            for name in matter.heard
+            if name in replies or name in failures
+        ]
+        objected = any(not reply.approve for reply in replies.values())
+        return "redraft" if objected and matter.drafts == 1 else "output"
+
+
+class Output(AsyncNode):
+    async def post_async(self, shared: Shared[Matter], *_: None) -> None:
+        matter, brief = shared["state"], shared["material"].brief
+        fields = {**shared["run"].common_fields(), "members": matter.attendance, **matter.conclusions()}
+        shared["result"] = ReviewResult(**fields, brief=brief.highlights if brief else [])
+        if saved := matter.saved():
+            shared["saved"] = saved
+
+
+def _next_step(shared: Shared[Matter], *, stalled: bool = False) -> str:
+    run, matter = shared["run"], shared["state"]
+    matter.attendance = run.attendance()
+    if not run.heard or run.caller.stopped or run.options.quick:
+        return "output"
+    default_turns = 1 if run.request.trial else 3
+    may_go_on = not stalled and matter.turn < (
+        default_turns if run.options.max_turns is None else run.options.max_turns
+    )
+    return "debate" if may_go_on and any(matter.debate(seat.name) for seat in run.heard) else "consensus"
+
+
+async def _unchanged(run: Run, baseline: Baseline | None, material: str) -> bool:
+    """The members would be shown what they were shown last time, look-ups included."""
+    if baseline is None or baseline.material != material:
+        return False
+    texts = await run.sources.serve([reading.lookup for reading in baseline.readings])
+    return [digest(text) for text in texts] == [reading.digest for reading in baseline.readings]

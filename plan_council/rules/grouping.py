@@ -1,0 +1,41 @@
+"""Shows each defect once. This is presentation only: the verdict is counted on the ungrouped ledger."""
+
+from collections import defaultdict
+
+from plan_council.core.findings import SEVERITIES, Finding
+from plan_council.core.replies.review import Draft
+from plan_council.rules.ledger import Ledger
+from plan_council.rules.verdict import counts, why_not_counted
+
+
+def grouped(ledger: Ledger, draft: Draft | None) -> list[list[Finding]]:
+    """Every finding in exactly one group, led by its gravest. Groups that count come first, then by severity."""
+    priority = [each.id for each in draft.recommendations] if draft else []
+
+    def rank(finding: Finding) -> tuple[bool, int, int, bool, int]:
+        place = priority.index(finding.id) if finding.id in priority else len(priority)
+        severity = SEVERITIES.index(finding.severity)
+        return not counts(finding, ledger), severity, place, not finding.quote_verified, finding.line or 0
+
+    same = _same_defect(ledger, draft)
+    groups: dict[tuple[str, str | None], list[Finding]] = defaultdict(list)
+    for finding in sorted(ledger.findings.values(), key=rank):
+        # A finding that counts never hides behind one that does not.
+        groups[min(same[finding.id]), why_not_counted(finding, ledger)].append(finding)
+    return list(groups.values())
+
+
+def _same_defect(ledger: Ledger, draft: Draft | None) -> dict[str, set[str]]:
+    """For each id, the ids that members, the moderator or an identical title and line tie it to."""
+    findings = ledger.findings.values()
+    twins: dict[tuple[int | None, str], list[str]] = defaultdict(list)
+    for finding in findings:
+        twins[finding.line, finding.title.casefold()].append(finding.id)
+    ties = [*twins.values(), *([finding.id, *finding.duplicates] for finding in findings)]
+    ties += [group.ids for group in draft.groups] if draft else []
+
+    same = {id: {id} for id in ledger.findings}
+    for tie in ties:
+        merged = {member for id in tie for member in same.get(id, ())}
+        same.update(dict.fromkeys(merged, merged))
+    return same

@@ -1,0 +1,71 @@
+"""A model's text as a validated reply. When in doubt it refuses, since a guess could flip an opinion."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from pydantic import ValidationError
+
+from plan_council.core.replies.base import LookupRequest, R, Reply
+
+_OBJECT_START = re.compile(r'\{\s*["\'\w}]')
+_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|[{}]', re.DOTALL)
+_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class MalformedReplyError(Exception):
+    """The message tells the model what to mend."""
+
+
+def read_reply(text: str, model: type[R]) -> tuple[R | None, list[LookupRequest]]:
+    """The reply and the look-ups that it asks for. A reply that only asks for look-ups is None."""
+    candidates = [found for found in _objects(text) if found.keys() & model.model_fields.keys()]
+    if not candidates:
+        raise MalformedReplyError("it holds no complete JSON object with the required fields")
+    if any(other != candidates[0] for other in candidates):
+        raise MalformedReplyError("it holds more than one JSON object")
+    try:
+        lookups = Reply.model_validate({"lookups": candidates[0].get("lookups")}).lookups
+    except ValidationError as error:
+        raise MalformedReplyError(_describe(error)) from error
+    try:
+        return model.model_validate({**candidates[0], "lookups": []}), lookups
+    except ValidationError as error:
+        if lookups:
+            return None, lookups
+        raise MalformedReplyError(_describe(error)) from error
+
+
+def _objects(text: str) -> Iterator[dict[str, Any]]:
+    """The outermost objects, whatever fences or prose lie around them. One that never closes ends the search."""
+    position = 0
+    while start := _OBJECT_START.search(text, position):
+        depth = 0
+        for token in _TOKEN.finditer(text, start.start()):
+            depth += {"{": 1, "}": -1}.get(token[0], 0)
+            if depth == 0:
+                break
+        else:
+            return
+        position = token.end()
+        if isinstance(found := _load(text[start.start() : position]), dict):
+            yield found
+
+
+def _load(source: str) -> Any:
+    try:
+        try:
+            value = json.loads(source, strict=False)
+        except ValueError:
+            from json_repair import loads
+
+            value = loads(source)
+        return json.loads(_LONE_SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False)))
+    except (ValueError, RecursionError):
+        return None
+
+
+def _describe(error: ValidationError) -> str:
+    problems = (f"{'.'.join(map(str, each['loc'])) or 'the object'}: {each['msg']}" for each in error.errors()[:5])
+    return "; ".join(problems)

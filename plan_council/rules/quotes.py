@@ -1,0 +1,36 @@
+"""The quote check: exact after normalising white space, and nothing fuzzier. A dropped "not" must fail."""
+
+import re
+from bisect import bisect_right
+from functools import lru_cache
+
+from plan_council.core.text import one_line
+
+_COPIED_NUMBER = re.compile(r"^[ \t]*\d+\| ?", re.MULTILINE)
+
+
+def locate(quote: str, text: str, near: int | None = None) -> int | None:
+    """The line on which `quote` starts in `text`: the one closest to `near` if there are several."""
+    flat, starts, numbers = _flatten(text)
+    for needle in dict.fromkeys([one_line(quote), one_line(_COPIED_NUMBER.sub("", quote))]):
+        if not needle:
+            continue
+        index = bisect_right(numbers, (near or 0) - 1)
+        anchor = starts[index] if index < len(starts) else len(flat)
+        offsets = (flat.find(needle, anchor), flat.rfind(needle, 0, anchor + len(needle) - 1))
+        if lines := [numbers[bisect_right(starts, offset) - 1] for offset in offsets if offset >= 0]:
+            return min(lines, key=lambda line: abs(line - (near or 0)))
+    return None
+
+
+@lru_cache(maxsize=16)
+def _flatten(text: str) -> tuple[str, list[int], list[int]]:
+    """The text on one line, with the offset and the number of each line that has words."""
+    pieces, starts, numbers, offset = [], [], [], 0
+    for number, line in enumerate(text.split("\n"), 1):
+        if piece := one_line(line):
+            pieces.append(piece)
+            starts.append(offset)
+            numbers.append(number)
+            offset += len(piece) + 1
+    return " ".join(pieces), starts, numbers

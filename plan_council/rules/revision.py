@@ -1,0 +1,127 @@
+"""Carries a ledger over to the next version of its plan."""
+
+import re
+from collections.abc import Iterable, Mapping
+from difflib import SequenceMatcher
+
+from plan_council.core.findings import Finding, Stance, Step
+from plan_council.core.replies.review import Judgement, Recheck
+from plan_council.core.text import lines_of, one_line
+from plan_council.rules.ledger import Ledger
+from plan_council.rules.quotes import locate
+from plan_council.rules.review import Review
+from plan_council.rules.verdict import is_open
+
+
+def same_plan(old: str, new: str) -> bool:
+    """Whether `new` revises `old`. It errs towards no, since a fresh review costs time and never a verdict."""
+    before, after = _word_pairs(old), _word_pairs(new)
+    same_title = old.lstrip().partition("\n")[0] == new.lstrip().partition("\n")[0]
+    shared = len(before & after)
+    return shared >= (0.5 if same_title else 0.75) * min(len(before), len(after)) and shared >= 0.25 * len(after)
+
+
+def _word_pairs(text: str) -> set[tuple[str, str]]:
+    words = re.findall(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+", text.casefold())
+    return set(zip(["", *words], words, strict=False))
+
+
+class PlanChange:
+    def __init__(self, old: str, new: str) -> None:
+        self.new = new
+        self._before, self._after = lines_of(old), lines_of(new)
+        # Re-indenting a line does not open it to new findings.
+        matcher = SequenceMatcher(None, [*map(one_line, self._before)], [*map(one_line, self._after)])
+        self._edits = matcher.get_opcodes()
+
+    def changed_lines(self) -> set[int]:
+        """In the new plan. A deletion changes the lines on either side of it."""
+        return {
+            line
+            for kind, _, _, start, end in self._edits
+            if kind != "equal"
+            for line in (range(start + 1, end + 1) if end > start else (start, start + 1))
+        }
+
+    def moved(self, line: int) -> int:
+        """Where a line of the old plan is now, or was taken from."""
+        for _, old_start, old_end, start, end in self._edits:
+            if old_start < line <= old_end:
+                return max(1, min(start + line - old_start, end))
+        return min(line, len(self._after))
+
+    def diff(self) -> str:
+        """Changed lines only: the members have the whole new plan beside it."""
+        lines = []
+        for kind, old_start, old_end, start, end in self._edits:
+            if kind != "equal":
+                lines += [f"@@ line {start + 1}", *(f"- {line}" for line in self._before[old_start:old_end])]
+                lines += [f"+ {line}" for line in self._after[start:end]]
+        return "\n".join(lines)
+
+
+def carry_over(earlier: Review, change: PlanChange, session: str) -> Ledger:
+    """The ledger at the start of the next pass: the same ids and statuses, at the lines where the text now is."""
+    ledger = earlier.ledger.model_copy(deep=True, update={"session": session})
+    ledger.pass_number += 1
+    ledger.changed_lines = change.changed_lines()
+    for lead, *duplicates in earlier.groups():
+        ledger.findings[lead.id].duplicates = [duplicate.id for duplicate in duplicates]
+    for finding in ledger.findings.values():
+        finding.debatable, finding.history = False, []
+        if is_open(finding, ledger) or finding.fixed_in:
+            finding.stances = {seat: stance for seat, stance in finding.stances.items() if not stance.about_fix}
+        if finding.line:
+            near = change.moved(finding.line)
+            finding.line = locate(finding.quote, change.new, near) or near
+    return ledger
+
+
+def remember_dismissals(ledger: Ledger, dismissed: Iterable[Finding], plan: str) -> None:
+    """Applies decisions from any review of this plan, and takes in the findings that this ledger never held."""
+    held = {finding.origin: finding for finding in ledger.findings.values()}
+    for earlier in dismissed:
+        if finding := held.get(earlier.origin):
+            finding.dismissal = finding.dismissal if finding.dismissed else earlier.dismissal
+        elif earlier.dismissed:
+            line = locate(earlier.quote, plan, earlier.line)
+            afresh: dict[str, object] = {
+                "id": ledger.next_id(),
+                "line": line,
+                "stances": {},
+                "duplicates": [],
+                "history": [],
+            }
+            held[earlier.origin] = ledger.findings[ledger.next_id()] = earlier.model_copy(update=afresh)
+
+
+def judge(ledger: Ledger, rechecks: Mapping[str, Recheck]) -> None:
+    """A finding is fixed when its author says so with a true quote; if the author is absent, all who are heard."""
+    for finding in [each for each in ledger.findings.values() if is_open(each, ledger)]:
+        judgements = {
+            seat: judgement
+            for seat, recheck in rechecks.items()
+            # Where a member says both, "standing" is last and wins.
+            for judgement in sorted(recheck.judgements, key=lambda each: each.status)
+            if judgement.id == finding.id and not judgement.needs_repair()
+        }
+        deciders = [finding.author] if finding.author in rechecks else list(rechecks)
+        if deciders and all(seat in judgements and judgements[seat].status == "fixed" for seat in deciders):
+            finding.fixed_in = ledger.pass_number
+            finding.stances = {seat: stance for seat, stance in finding.stances.items() if stance.agrees}
+        for seat, judgement in judgements.items():
+            _record(finding, seat, judgement)
+
+
+def _record(finding: Finding, seat: str, judgement: Judgement) -> None:
+    says_fixed = judgement.status == "fixed"
+    if seat == finding.author or says_fixed != bool(finding.fixed_in):
+        step = Step(
+            seat=seat, action="judged it fixed" if says_fixed else "judged it standing", reason=judgement.reason
+        )
+        finding.history.append(step)
+    if seat != finding.author and says_fixed != bool(finding.fixed_in):
+        reason = f'{judgement.status} at line {judgement.line}, "{judgement.quote}". {judgement.reason}'.strip()
+        finding.stances[seat] = Stance(agrees=False, reason=reason, about_fix=True)
+    elif seat == finding.author and not says_fixed and judgement.verified and judgement.line:
+        finding.line, finding.quote, finding.quote_verified = judgement.line, judgement.quote, True

@@ -1,0 +1,60 @@
+"""Which findings count, and the verdict that follows. No prompt has a say here."""
+
+from collections.abc import Collection
+
+from plan_council.core.findings import Finding
+from plan_council.core.results.review import Status, Verdict
+from plan_council.rules.ledger import Ledger
+
+
+def status(finding: Finding, ledger: Ledger) -> Status:
+    if finding.withdrawn:
+        return "withdrawn"
+    if finding.fixed_in:
+        return "fixed"
+    if finding.dismissed:
+        return "dismissed"
+    others, disputes = ledger.others(finding), finding.disputes
+    if len(others) >= 2 and all(seat in disputes and disputes[seat].seen for seat in others):
+        return "overruled"
+    return "disputed" if disputes else "standing"
+
+
+def why_not_counted(finding: Finding, ledger: Ledger) -> str | None:
+    if (state := status(finding, ledger)) not in ("standing", "disputed"):
+        return state
+    if finding.late:
+        return "late advice"
+    grades = {finding.stances[seat].severity if seat in finding.stances else None for seat in ledger.others(finding)}
+    if finding.severity == "major" and grades == {"minor"}:
+        return "graded minor by every other seat"
+    if not finding.verified and not finding.supporters:
+        return "unverified"
+    return None
+
+
+def counts(finding: Finding, ledger: Ledger) -> bool:
+    return why_not_counted(finding, ledger) is None
+
+
+def is_open(finding: Finding, ledger: Ledger) -> bool:
+    """It bears on the verdict, so a later pass must judge it."""
+    return counts(finding, ledger) or _unexamined_blocker(finding, ledger)
+
+
+def verdict(ledger: Ledger, heard: Collection[str], *, trial: bool) -> Verdict:
+    """`heard` names the seats that answered their opening and every debate call."""
+    findings = ledger.findings.values()
+    if trial:
+        return "inconclusive"
+    if any(finding.severity != "minor" and counts(finding, ledger) for finding in findings):
+        return "revise"
+    if all(seat in heard for seat in ledger.seats) and not any(_unexamined_blocker(each, ledger) for each in findings):
+        return "approve"
+    return "inconclusive"
+
+
+def _unexamined_blocker(finding: Finding, ledger: Ledger) -> bool:
+    others = ledger.others(finding)
+    examined = bool(others) and all(seat in finding.stances for seat in others)
+    return finding.severity == "blocker" and why_not_counted(finding, ledger) == "unverified" and not examined

@@ -1,0 +1,93 @@
+"""One call to a model: replayed from the journal, or made within the deadline and the budget, and recorded."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import asdict, replace
+
+from plan_council.config.providers import missing_credential
+from plan_council.core.calls import Call, Completion, Member, estimate_tokens
+from plan_council.core.errors import MemberError
+from plan_council.core.events import Event
+from plan_council.core.seats import Price, Provider
+from plan_council.evidence.redaction import Redactor
+from plan_council.members.connect import connect
+from plan_council.members.prices import cost_of, price_of
+from plan_council.run.limits import UNPRICED, Budget, StoppedError, cost
+from plan_council.session.journal import Journal
+
+
+class Caller:
+    def __init__(
+        self, journal: Journal, redactor: Redactor, warn: Callable[[str], None], *, seconds: float, max_cost: float
+    ) -> None:
+        self.stopped: str | None = None
+        self._journal = journal
+        self._redactor = redactor
+        self._warn = warn
+        self._seconds = seconds
+        self._deadline = asyncio.get_running_loop().time() + seconds
+        self._budget = Budget(max_cost)
+        self._members: list[tuple[Provider, Member]] = []
+
+    def check(self) -> None:
+        """Raises once the run may start nothing new."""
+        if error := self._journal.write_error:
+            self.stopped = self.stopped or f"its journal could not be written ({error.strerror})"
+        if self.stopped:
+            raise StoppedError(self.stopped)
+
+    async def complete(self, provider: Provider, call: Call, record: Event) -> Completion:
+        """`record` is the event to find in the journal, or to fill in and append."""
+        if earlier := self._journal.find("called", record.key, record.digest):
+            return Completion(**earlier.data["completion"])
+        self.check()
+        if missing := missing_credential(provider):
+            raise MemberError(f"{missing} (set it, or choose another provider with --model)")
+        deadline = asyncio.timeout_at(self._deadline)
+        try:
+            async with deadline:
+                return await self._call(provider, call, record)
+        except TimeoutError:
+            if not deadline.expired():
+                raise
+            self.stopped = self.stopped or f"its {self._seconds:g} seconds ran out (--timeout)"
+        except StoppedError as error:
+            self.stopped = self.stopped or str(error)
+        raise StoppedError(self.stopped)
+
+    async def close(self) -> None:
+        await asyncio.gather(*(member.close() for _, member in self._members))
+
+    async def _call(self, provider: Provider, call: Call, record: Event) -> Completion:
+        member = self._member(provider)
+        sent = sum(estimate_tokens(message.content) for message in call.messages)
+        price = Price(0, 0) if member.subscription else price_of(provider, sent) or UNPRICED
+        async with self._budget.reserve(price, sent, call.max_tokens) as granted:
+            self.check()
+            completion = await member.complete(replace(call, max_tokens=granted))
+            charged = None if member.subscription else cost_of(provider, completion)
+            read, written = (
+                completion.input_tokens or sent,
+                completion.output_tokens or estimate_tokens(completion.text),
+            )
+            self._budget.spent += cost(price, read, written) if charged is None else charged
+        notices = [self._redactor.mask_uncounted(notice) for notice in completion.notices]
+        completion = replace(completion, text=self._redactor.mask_known(completion.text), cost_usd=charged, notices=[])
+        starved = completion.cut_off and granted < call.max_tokens
+        data = {"completion": asdict(completion), "subscription": member.subscription}
+        # A reply that the budget cut short is paid for, and must not be replayed.
+        self._journal.append(
+            Event("called", record.key, "" if starved else record.digest, record.stage, record.seat, data)
+        )
+        for notice in notices:
+            self._warn(notice)
+        if starved:
+            raise self._budget.exhausted(price)
+        return completion
+
+    def _member(self, provider: Provider) -> Member:
+        """Seats on one provider share a member, and with it what was learnt about the endpoint."""
+        member = next((member for known, member in self._members if known == provider), None)
+        if member is None:
+            self._members.append((provider, member := connect(provider)))
+        return member

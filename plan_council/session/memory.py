@@ -1,0 +1,85 @@
+"""What earlier sessions know of a plan: the review to build on, and the decisions that stand."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from plan_council.core.errors import UsageError
+from plan_council.core.findings import Finding
+from plan_council.core.lookups import Reading
+from plan_council.core.request import Request
+from plan_council.core.results.base import Record
+from plan_council.rules.review import Review
+from plan_council.rules.revision import same_plan
+from plan_council.rules.verdict import verdict
+from plan_council.session.frozen import stored_request
+from plan_council.session.journal import digest
+from plan_council.session.store import Session, Summary, last_ending, list_sessions, session_named, sessions_home
+
+
+class SavedReview(Record):
+    """The state that a plan's review leaves in its last event."""
+
+    review: Review
+    terms: str
+    """A digest of the prompt, the members and the options that shape a review."""
+    material: str
+    """A digest of the plan, the brief and the attachments."""
+    readings: list[Reading]
+
+
+class Baseline(SavedReview):
+    session: str
+    plan: str
+
+
+class Memory(Record):
+    lineage: str
+    baseline: Baseline | None = None
+    dismissed: list[Finding] = []
+
+
+def terms_of(request: Request) -> str:
+    options = request.options
+    seats = [
+        (replace(seat, timeout=None, provider=replace(seat.provider, api_key=None, headers={}, price=None)))
+        for seat in request.roster.everyone()
+    ]
+    shaping = (options.prompt, options.quick, options.max_turns, options.evidence, options.knowledge, options.web)
+    return digest(seats, shaping, request.repository)
+
+
+def recall(request: Request, session: str) -> Memory:
+    lineage = _lineage(request, session)
+    memory = Memory(lineage=lineage[0].lineage if lineage else session)
+    for summary in lineage:
+        with suppress(UsageError, OSError):  # Pruned or damaged since it was listed.
+            events = Session(sessions_home() / summary.id).events()
+            if (ending := last_ending(events)) is None or ending.data["state"] is None:
+                continue
+            saved, earlier = SavedReview.model_validate(ending.data["state"]), stored_request(events[0])
+            memory.dismissed += [finding for finding in saved.review.ledger.findings.values() if finding.dismissal]
+            complete = summary.state == "finished" and not earlier.options.quick and _conclusive(saved.review)
+            if memory.baseline is None and complete and saved.terms == terms_of(request):
+                memory.baseline = Baseline(**dict(saved), session=summary.id, plan=earlier.plan or "")
+    return memory
+
+
+def _conclusive(review: Review) -> bool:
+    everyone = set(review.heard) >= set(review.ledger.seats)
+    return everyone and verdict(review.ledger, review.heard, trial=review.trial) != "inconclusive"
+
+
+def _lineage(request: Request, session: str) -> list[Summary]:
+    """The earlier reviews of this plan, newest first."""
+    options = request.options
+    if options.fresh or not (options.follow or request.plan_path):
+        return []
+    reviews = [each for each in list_sessions() if each.protocol == "review" and each.id != session and each.outcome]
+    if options.follow:
+        followed = session_named(options.follow).summary()
+        return [each for each in reviews if each.lineage == followed.lineage]
+    place = (request.repository, request.plan_path)
+    latest = next((each for each in reviews if (each.repository, each.plan_path) == place), None)
+    if latest and same_plan(stored_request(session_named(latest.id).events()[0]).plan or "", request.plan or ""):
+        return [each for each in reviews if each.lineage == latest.lineage]
+    return []

@@ -1,0 +1,161 @@
+"""The report of a review, of a plan or of an open question."""
+
+from collections import Counter
+
+from plan_council.core.findings import SEVERITIES
+from plan_council.core.results.review import Answer, Changes, Note, ReportedFinding, ReviewResult
+from plan_council.core.text import clip, counted, one_line
+from plan_council.session.report.blocks import Block, Entry, Line, Passage, Section, Title, Tone, code
+from plan_council.session.report.common import attendance, cited
+
+RESULT = ReviewResult
+TONES: dict[str, Tone] = {"approve": "good", "revise": "bad", "inconclusive": "warn", "blocker": "bad", "major": "warn"}
+
+
+def outline(result: ReviewResult) -> list[Section]:
+    aside = [finding for finding in _leads(result) if finding.why_not not in (None, "fixed")]
+    concerns = "Concerns raised" if result.verdict is None else "How concerns were resolved"
+    return [
+        *(_answer_sections(result) if result.verdict is None else _plan_sections(result)),
+        Section("Recommendations, by priority", [*map(_note, result.recommendations)]),
+        Section("Dissent", [*map(_note, result.dissent)]),
+        Section(concerns, [*map(_note, result.resolutions)]),
+        Section(
+            "Late advice, which does not count", [_brief_entry(each) for each in aside if each.why_not == "late advice"]
+        ),
+        Section("Set aside", [_brief_entry(each) for each in aside if each.why_not != "late advice"]),
+        Section("Strengths", [Line(strength) for strength in result.strengths]),
+        Section("Approvals", _approvals(result)),
+    ]
+
+
+def _plan_sections(result: ReviewResult) -> list[Section]:
+    counting = [finding for finding in _leads(result) if finding.counts]
+    tally = Counter(finding.severity for finding in counting)
+    found = ", ".join(counted(tally[severity], severity) for severity in SEVERITIES if tally[severity])
+    title = Title(
+        f"Verdict: {result.verdict}" + (f" ({found})" if found and not result.trial else ""),
+        TONES[result.verdict or ""],
+    )
+    unexamined = [each.id for each in _leads(result) if (each.severity, each.why_not) == ("blocker", "unverified")]
+    head: list[Block] = [title, *attendance(result), *(_changes(result.changes, result) if result.changes else [])]
+    if result.verdict == "inconclusive" and unexamined and not result.trial:
+        head.append(
+            Line(f"Check {', '.join(unexamined)} yourself: a blocker whose quotes were not found.", essential=True)
+        )
+    model_free = result.trial or result.unfinished
+    return [
+        Section("", head),
+        Section("What the repository shows, with no model", [Line(fact) for fact in result.brief if model_free]),
+        Section("Summary", [Passage(result.summary)] if result.summary else []),
+        Section("Findings", [_entry(finding, result) for finding in counting]),
+    ]
+
+
+def _leads(result: ReviewResult) -> list[ReportedFinding]:
+    return [finding for finding in result.findings if finding.duplicate_of is None]
+
+
+def _changes(changes: Changes, result: ReviewResult) -> list[Line]:
+    if changes.unchanged:
+        return [Line(f"Nothing has changed since {changes.previous}, so this is its result.", essential=True)]
+    titles = {finding.id: finding.title for finding in result.findings}
+    growth = f"{changes.plan_characters:,} characters, {changes.plan_characters / changes.previous_characters - 1:+.0%}"
+    if changes.first_characters != changes.previous_characters:
+        growth += f" ({changes.plan_characters / changes.first_characters - 1:+.0%} since the first review)"
+    return [
+        Line(f"follows {changes.previous}. The plan is {growth}.", f"Pass {changes.pass_number}", essential=True),
+        Line("; ".join(f"{id} {titles[id]}" for id in changes.fixed) or "none", "Fixed", "good", essential=True),
+        Line(", ".join(changes.still_open) or "none", "Still open", essential=True),
+        Line(", ".join(changes.new) or "none", "New", essential=True),
+    ]
+
+
+def _entry(finding: ReportedFinding, result: ReviewResult) -> Entry:
+    duplicates = [each for each in result.findings if each.duplicate_of == finding.id]
+    evidence = {
+        (each.path, each.line): each for one in (*duplicates, finding) for each in one.evidence if each.verified
+    }
+    evidence |= {(each.path, each.line): each for each in finding.evidence}
+    own_first = sorted(evidence.values(), key=lambda each: each not in finding.evidence)
+    voices = {"Raised by": finding.raised_by, "backed by": finding.supported_by, "disputed by": finding.disputed_by}
+    who = "; ".join(f"{label} {', '.join(names)}" for label, names in voices.items() if names)
+    fields = [
+        Line(
+            code(clip(finding.quote, 200)) + ("" if finding.quote_verified else " (unverified: not in the plan)"),
+            "Plan",
+        ),
+        Line(finding.consequence, "Consequence"),
+        Line(finding.fix, "Fix"),
+        *map(cited, own_first[: max(3, len(finding.evidence))]),
+        Line("; ".join(f"{each.id}{_place(each)}, {each.title}" for each in duplicates), "Also raised as", "quiet"),
+        Line(who + ("" if finding.settled else " (not settled in debate)"), tone="quiet"),
+    ]
+    if finding.dismissal:
+        text = f"{finding.dismissal.reason} (only a person can dismiss a blocker)"
+        fields.append(Line(text, "The agent asks to dismiss it", "warn"))
+    return Entry(
+        f"{finding.id} {finding.severity}{_place(finding)}", finding.title, fields, TONES.get(finding.severity, "plain")
+    )
+
+
+def _brief_entry(finding: ReportedFinding) -> Line:
+    why = finding.why_not
+    if finding.dismissal and why == "dismissed":
+        who = "a person" if finding.dismissal.by == "person" else "the agent"
+        why = f"dismissed by {who}: {finding.dismissal.reason}"
+    text = f"{finding.title}. Fix: {finding.fix}" if finding.why_not == "late advice" else f"{finding.title} ({why})"
+    return Line(text, f"{finding.id} {finding.severity}{_place(finding)}")
+
+
+def _place(finding: ReportedFinding) -> str:
+    return f", line {finding.line}" if finding.line else ""
+
+
+def _answer_sections(result: ReviewResult) -> list[Section]:
+    if not result.answers:
+        return [Section("", [Title("No answer", "warn"), *attendance(result)])]
+    lead, *others = result.answers
+    tied = any(len(other.backed_by) == len(lead.backed_by) for other in others)
+    backers = Line(
+        ", ".join(lead.backed_by), f"Backed by {len(lead.backed_by)} of {len(result.members)}", essential=True
+    )
+    title = Title("Answer (one of several with equal backing)" if tied else "Answer", "warn" if tied else "good")
+    return [
+        Section("", [title, Line(lead.answer, essential=True), backers, *attendance(result)]),
+        Section("Why", [Passage(result.summary), *map(cited, lead.evidence)]),
+        Section("Alternatives", [_alternative(answer) for answer in others]),
+        Section("What would change it", [Line(text) for text in result.would_change]),
+    ]
+
+
+def _alternative(answer: Answer) -> Block:
+    if not answer.backed_by:
+        return Line(answer.answer, f"{answer.id}, first proposed by {answer.author}", "quiet")
+    fields = [
+        Line(answer.analysis, "Why"),
+        *map(cited, answer.evidence),
+        Line(", ".join(answer.backed_by), "Backed by"),
+    ]
+    return Entry(answer.id, answer.answer, fields)
+
+
+def _approvals(result: ReviewResult) -> list[Line]:
+    words = {True: "Approved the summary", False: "Objected", None: "Did not answer"}
+    return [
+        Line(", ".join(names), label)
+        for state, label in words.items()
+        if (names := [each.member for each in result.approvals if each.approved is state])
+    ]
+
+
+def _note(note: Note) -> Line:
+    return Line(note.text, ", ".join(part for part in (note.id, note.member) if part))
+
+
+def describe_dismissal(result: ReviewResult, id: str) -> str:
+    finding = next(each for each in result.findings if each.id == id.strip().upper())
+    done = f"Dismissed {finding.id}, {one_line(finding.title)}."
+    if finding.counts:
+        done = f"{finding.id} is a blocker, which only a person can dismiss: your reason will be shown to them."
+    return f"{done} The verdict of {result.session} is {result.verdict}."

@@ -1,0 +1,28 @@
+"""`council resume`: finishes a run from its journal."""
+
+import argparse
+from dataclasses import replace
+
+from plan_council.core.options import RESUME_OPTIONS
+from plan_council.ui.flags import add_options, given_options
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("id", nargs="?", metavar="ID", help="the session (default: this repository's latest)")
+    parser.add_argument("--retry-dropped", action="store_true", help="also ask the members who were not heard")
+    add_options(parser, RESUME_OPTIONS)
+
+
+def main(args: argparse.Namespace) -> int:
+    from plan_council.api.council import Council
+    from plan_council.api.history import find_session
+    from plan_council.session.frozen import stored_request
+    from plan_council.ui.output import deliver
+    from plan_council.ui.progress import watch
+
+    session, given = find_session(args.id), given_options(args)
+    options = replace(stored_request(session.events()[0]).options, **given)
+    council = Council(**given)
+    with watch(council, options):
+        result = council.resume(session.id, retry_dropped=args.retry_dropped)
+    return deliver(result, options)

@@ -1,0 +1,68 @@
+"""`council` with no subcommand: runs the council."""
+
+import argparse
+import sys
+import threading
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from plan_council.core.errors import UsageError
+from plan_council.core.options import Options
+from plan_council.core.text import read_text
+from plan_council.ui.flags import add_options, given_options
+
+if TYPE_CHECKING:
+    from plan_council.api.council import Council
+
+_QUIET_SECONDS = 0.4
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_options(parser)
+    parser.add_argument("--version", action="store_true", help="print the version")
+
+
+def main(args: argparse.Namespace) -> int:
+    if args.version:
+        from importlib.metadata import version
+
+        print(version("plan-council"))
+        return 0
+
+    from plan_council.api.council import Council
+    from plan_council.ui.output import deliver, print_preview
+    from plan_council.ui.progress import watch
+
+    council = Council(**given_options(args))
+    options = council.options()
+    plan = _piped_plan(council, options)
+    if options.dry_run:
+        print_preview(council.preview(plan=plan), options)
+        return 0
+    with watch(council, options):
+        result = council.run(plan=plan)
+    return deliver(result, options)
+
+
+def _piped_plan(council: "Council", options: Options) -> str | None:
+    from plan_council.api.request import MAX_PLAN_BYTES
+    from plan_council.ui.progress import destinations, say
+
+    asked = options.file == "-"
+    if sys.stdin is None or not (asked or (options.file is None and not options.no_plan and not sys.stdin.isatty())):
+        return None
+
+    def explain_the_wait() -> None:
+        with suppress(UsageError):  # The run reports it.
+            say(destinations(council.roster()))
+        say("Reading the plan from stdin until it closes. For a question with no plan, pass --no-plan.")
+
+    notice = threading.Timer(_QUIET_SECONDS, explain_the_wait)
+    notice.daemon = True
+    notice.start()
+    try:
+        plan = read_text(sys.stdin.buffer, MAX_PLAN_BYTES)
+    finally:
+        notice.cancel()
+        notice.join()
+    return plan if asked or plan.strip() else None

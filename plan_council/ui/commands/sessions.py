@@ -1,0 +1,66 @@
+"""`council sessions`: lists past runs, and prunes old ones."""
+
+import argparse
+import json
+import time
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from plan_council.core.errors import UsageError
+from plan_council.core.text import clip, counted
+
+if TYPE_CHECKING:
+    from plan_council.session.store import Summary
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("action", nargs="?", choices=["prune"], help="delete old sessions instead of listing them")
+    parser.add_argument("--older-than", type=float, default=30, metavar="DAYS", help="what prune deletes (default: 30)")
+    parser.add_argument("--limit", type=int, default=30, metavar="N", help="how many to list (default: 30)")
+    parser.add_argument("--json", action="store_true", help="list them all as JSON")
+
+
+def main(args: argparse.Namespace) -> int:
+    from plan_council.session.store import list_sessions, prune
+
+    if args.action == "prune":
+        if not args.older_than >= 0:
+            raise UsageError(f"--older-than is {args.older_than:g}: give a number of days, 0 or more.")
+        deleted = prune(before=time.time() - args.older_than * 86_400)
+        print(f"Deleted {counted(deleted, 'session')} older than {args.older_than:g} days.")
+    elif args.json:
+        print(json.dumps([asdict(summary) for summary in list_sessions()], indent=2))
+    else:
+        _print_list(list_sessions(), args.limit)
+    return 0
+
+
+def _print_list(sessions: "list[Summary]", limit: int) -> None:
+    from plan_council.session.report.blocks import Section, Table
+    from plan_council.session.report.common import dollars
+    from plan_council.ui.output import print_sections
+
+    def cost(usage: dict[str, float | None]) -> str:
+        if usage["cost_usd"] is not None or not usage["calls"]:
+            return dollars(usage["cost_usd"] or 0)
+        return "subscription" if usage["calls"] == usage["subscription_calls"] else "unknown"
+
+    rows = [
+        [
+            each.id,
+            each.protocol,
+            each.outcome or "" if each.state == "finished" else each.state,
+            cost(each.usage),
+            Path(each.repository).name if each.repository else "",
+            clip(each.title, 50),
+        ]
+        for each in sessions[: max(0, limit)]
+    ]
+    total = dollars(sum(each.usage["cost_usd"] or 0 for each in sessions))
+    unknown = sum(cost(each.usage) == "unknown" for each in sessions)
+    footer = f"{counted(len(sessions), 'session')}, {total} in total" + (
+        f", and {unknown} of unknown cost." if unknown else "."
+    )
+    table = Table(["Session", "Protocol", "Outcome", "Cost", "Repository", "Title"], rows)
+    print_sections([Section("", [table] if rows else [])], footer)

@@ -1,0 +1,102 @@
+"""Progress on stderr: a live grid in a terminal, and plain lines with a heartbeat anywhere else."""
+
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+
+from plan_council.api.council import Council
+from plan_council.core.events import Event
+from plan_council.core.options import Options
+from plan_council.core.request import Request, Roster
+from plan_council.core.text import clip, one_line
+from plan_council.session.frozen import stored_request
+from plan_council.session.progress import Progress
+
+HEARTBEAT_SECONDS = 30
+
+
+def say(line: str) -> None:
+    with suppress(OSError):  # A closed stderr must not end a run that is being paid for.
+        print(one_line(line), file=sys.stderr, flush=True)
+
+
+def destinations(roster: Roster) -> str:
+    providers = dict.fromkeys(f"{seat.provider.label} ({seat.provider.destination})" for seat in roster.everyone())
+    return f"Council of {len(roster.seats)}, on {', '.join(providers)}"
+
+
+def describe(event: Event) -> str | None:
+    """One line for an event that a person waiting would want to hear of."""
+    match event.kind:
+        case "answered":
+            return f"{event.stage}: {event.seat} answered"
+        case "failed":
+            return f"{event.stage}: {event.seat} was not heard: {event.data['cause']}"
+        case "warned":
+            return f"Warning: {event.key}"
+    return None
+
+
+@contextmanager
+def watch(council: Council, options: Options) -> Iterator[None]:
+    """Shows the progress of the council's next run."""
+    progress, began, grid = Progress(), time.time(), sys.stderr.isatty()
+
+    def listen(event: Event) -> None:
+        progress.apply(event)
+        if event.kind == "opened":
+            request = stored_request(event)
+            say(destinations(request.roster))
+            say(f"Session {progress.session}: {_subject(request)}")
+            stack.enter_context(_live_grid(progress) if grid else _every(HEARTBEAT_SECONDS, heartbeat))
+        elif event.at < began:
+            return
+        elif event.kind == "answered" and options.show_stream:
+            for line in event.data["lines"]:
+                say(f"[{event.stage}] {event.seat}: {line}")
+        elif (line := describe(event)) and not grid:
+            say(line)
+
+    def heartbeat() -> None:
+        cells = [pair for cells in list(progress.stages.values()) for pair in list(cells.items())]
+        waiting = ", ".join(seat for seat, cell in cells if cell.state == "working")
+        say(f"{time.time() - began:.0f} s: waiting for {waiting or 'the next stage'}")
+
+    council.on_event(listen)
+    try:
+        with ExitStack() as stack:
+            yield
+    except KeyboardInterrupt:
+        say(f"Interrupted. `council resume {progress.session}` finishes it." if progress.session else "Interrupted.")
+        raise
+
+
+def _subject(request: Request) -> str:
+    plan = request.plan and (request.plan_path or "the plan from stdin")
+    where = f"against {request.repository}" if request.repository else "with no repository"
+    return f"{request.protocol} of {plan or repr(clip(request.title, 60))}, {where}"
+
+
+@contextmanager
+def _live_grid(progress: Progress) -> Iterator[None]:
+    from plan_council.ui.terminal import live_grid
+
+    with live_grid(progress):
+        yield
+
+
+@contextmanager
+def _every(seconds: float, action: Callable[[], None]) -> Iterator[None]:
+    done = threading.Event()
+
+    def repeat() -> None:
+        while not done.wait(seconds):
+            action()
+
+    threading.Thread(target=repeat, daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()
