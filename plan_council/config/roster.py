@@ -51,6 +51,10 @@ class Seating:
         seats: list[Seat] = []
         for who in self._chosen(bench):
             seats.append(self._bare_seat(who, seats) if isinstance(who, str) else self._persona_seat(who, seats))
+        if self.options.protocol == "task" and len(seats) < 2:
+            raise UsageError("A task needs two or more members, one to work and one to review: add to --agents.")
+        if self.options.protocol == "rounds" and self.options.quick:
+            seats = seats[:2]
         offices = OFFICES.get(self.options.protocol, [])
         check_names([seat.name for seat in seats])
         return Roster(seats, {office: self._officer(office, bench, seats[0]) for office in offices})
