@@ -44,14 +44,14 @@ class RepositoryLookups:
         if max(len(lookup.path), len(lookup.query)) > MAX_FIELD:
             return f"A path or a query can have at most {MAX_FIELD:,} characters."
         found = self._find(lookup.path)
-        if not found and re.search(r"[*?{]", lookup.path):
+        if is_glob := not found and re.search(r"[*?{]", lookup.path):
             found = self._glob(lookup.path)
         if not found:
             return self._missing(lookup.path)
         if lookup.tool == "grep":
             return self._grep(lookup.query, tuple(found))
-        if len(found) > 1:
-            return f"{len(found):,} paths match:\n{_names(found, lookup.line)}"
+        if len(found) > 1 or (is_glob and lookup.tool == "list"):
+            return f"Found {counted(len(found), 'path')}:\n{_names(found, lookup.line)}"
         if found[0] in self._repository.folders:
             return self._list(found[0], lookup.line)
         cited = _CITED_LINE.search(lookup.path)

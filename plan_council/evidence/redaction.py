@@ -54,21 +54,25 @@ class _Rule:
 
 def _vendor(kind: str, prefix: str, rest: str) -> _Rule:
     # With the prefix ahead of the look-behind, the engine skips to it at the speed of a substring search.
-    start = rf"{prefix}(?:(?<![A-Za-z\d_-]{prefix})|(?<=\\n{prefix})|(?<=^-{prefix}))"
-    return _Rule(kind, re.compile(f"({start}{rest})", re.ASCII | re.MULTILINE), _is_key)
+    start = rf"{prefix}(?:(?<![A-Za-z\d_-]{prefix})|(?<=\\n{prefix})|(?<=[-_]{prefix})(?<![\w-].{prefix}))"
+    return _Rule(kind, re.compile(f"({start}{rest})", re.ASCII), _is_key)
 
 
 def _assigned(kind: str, name: str, value: str, accepts: Callable[[str], bool]) -> _Rule:
     return _Rule(kind, re.compile(name + value, re.ASCII | re.MULTILINE), accepts, any_case=True)
 
 
-# name = "value", with any type between; or NAME=value and name: value, where the value cannot be code.
-_VALUE = (
-    r"""(?:\\?["'\]]{1,2})?+(?:(?:: ?[\w&\[\]]{1,12}+| string)?[ \t]{0,40}+(?::=|=>|[:=])[ \t]{0,40}+"""
+_QUOTED = (
+    r"""(?:: ?[\w&\[\]]{1,12}+| string)?[ \t]{0,40}+(?::=|=>|[:=])[ \t]{0,40}+"""
     r"""b?\\?["'`]([^\s"'`\\]{6,}+)\\?["'`]"""
-    r"""|(?:=|: | = )(?=[\w+/=!@#%^*~.-]{0,200}?(?:\d[a-z]|[a-z]\d\d|[!@#]\w))(?![a-z_]\w{0,60}+\.[a-z_]{1,40}+\b)"""
-    r"""([\w+/=!@#%^*~.-]{7,200}+)(?=$|[\s"'`&;\\]|[^\x00-\x7f]))"""
 )
+# Without quotes, a value may be code: self.token2, password1, Uint8Array, base64Text.
+_CODE = (
+    r"[a-z_]\w{0,60}+\.[a-z_]{1,40}+\d?\b|\w{0,40}(?:password|token|secret|key)\d?\b"
+    r"|[a-z_]{1,30}+(?:8|32|64|256)[a-z_]{3,30}+\b"
+)
+_BARE = r"""([\w+/=!@#%^*~.-]{7,200}+)(?=$|[\s"'`&;,\\]|[^\x00-\x7f])"""
+_VALUE = rf"""(?:\\?["'\]]{{1,2}})?+(?:{_QUOTED}|(?:=|: | = )(?=[a-z_+/.-]{{0,200}}+[\d!@#])(?!{_CODE}){_BARE})"""
 _RULES = (
     _vendor("anthropic-key", "sk-ant-", r"[\w-]{20,}+"),
     _vendor("openrouter-key", "sk-or-", r"[\w-]{20,}+"),
@@ -92,6 +96,7 @@ _RULES = (
     _assigned("password", r"""authorization["']?[:=,] ?["']?basic """, r"([a-z\d+/]{8,}+=*+)", _is_literal),
     _assigned("password", r"://[^\s:/@]{0,200}+:", r"""([^\s/"`]{1,200})@(?=[\w\[$<{])""", _is_literal),
     _assigned("password", "pass(?:word|wd|phrase)", _VALUE, _is_password),
+    _Rule("password", re.compile(f"PASS(?:WORD|WD|PHRASE)={_BARE}(?!,)", re.ASCII), _is_password),
     _assigned("secret", "secret(?:_?key(?:_base)?)?", _VALUE, _is_random),
     _assigned("token", "token", _VALUE, _is_random),
     _assigned("api-key", "a(?:pi|ccess|ccount)[_-]?key", _VALUE, _is_random),

@@ -112,17 +112,18 @@ class Repository:
 
     def similar(self, path: str, limit: int = 3) -> list[str]:
         """Files that a missing path may have meant: its name elsewhere, a longer or shorter name, or a misspelling."""
-        name = posixpath.basename(path)
+        name = posixpath.basename(path.rstrip("/"))
         stem, extension = posixpath.splitext(name.lower())
         # In a large repository, only names with the same start and the folder's own are compared.
         names = {other for other in self._by_start.get(stem[:4], []) if other.lower().endswith(extension)}
         names = {*sorted(names, key=lambda other: (-_shared(other.lower(), stem), other))[:200]}
         names.update(self.folders.get(parent(path), [])[:200])
-        scores = {other: score for other in names if (score := _likeness(name.lower(), other.lower()))}
+        scores = {other: score for other in names if (score := _likeness(name.lower(), other.lower().rstrip("/")))}
         ranked = sorted(
             (-score - _shared(match, path) / len(path) / 2, match)
             for other, score in scores.items()
             for match in self._by_name.get(other.rstrip("/"), [])[:200]
+            if not extension or not match.endswith("/")
         )
         return [match for _, match in ranked[:limit]]
 

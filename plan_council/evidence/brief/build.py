@@ -76,4 +76,4 @@ def _texts(facts: list[Fact], first: Weight, last: Weight) -> list[str]:
 
 def _layout(repository: Repository) -> str:
     names = sorted(repository.folders[""], key=lambda name: (name.startswith("."), not name.endswith("/"), name))
-    return one_line(f"{counted(len(repository.files), 'file')}: {some(names, 40)}")
+    return one_line(f"{counted(len(repository.files), 'file')}: {some(names, 30)}")

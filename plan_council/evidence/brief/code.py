@@ -20,15 +20,16 @@ LANGUAGES = {label: family.split()[0] for family in _FAMILIES for label in famil
 NAME = re.compile(r"(?<![\w$])[A-Za-z_]\w{2,79}+(?!\w)", re.ASCII)
 _COMPOUND = re.compile(r"[a-z\d][A-Z]|[A-Za-z\d]_[A-Za-z]|[A-Z]{2}[a-z]{2}")
 _KEYWORDS = "def|class|fn|func|fun|function|struct|enum|trait|interface|type|object|record|module|defp|macro_rules!"
-_MODIFIERS = r"(?:(?:export|default|pub(?:\(\w+\))?|public|private|protected|internal|static|async|abstract|final) )"
+_MODIFIERS = r"(?:(?:export|default|pub(?:\(\w+\))?|public|private|protected|internal|static|async|abstract|final)\s)"
 _DEFINITION = re.compile(
     rf"""\s*+{_MODIFIERS}*+(?:const\ |unsafe\ |data\ |sealed\ |override\ |suspend\ |local\ )?
           (?:{_KEYWORDS})\*?\ (?:\([^)]*\)\ |self\.)?(\w+)(?![\w.])(?=\s*(?:[(<\[{{:=;?!]|$)|\ [\w\[*<])
     | {_MODIFIERS}*+(?:const|let|var|val|static)\ (\w+)
-    | ([A-Za-z_]\w*+)(?::[^=]{{1,80}})?\ =\ 
+    | ([A-Za-z_]\w*+)(?::[^=]{{1,80}})?\ =\s
     | \s*+(?i:create\ (?:or\ replace\ )?(?:table|view|function)\ (?:if\ not\ exists\ )?)"?(\w+)
     | \s*+(?!(?:return|await|new|else|if|for|while|switch|catch|throw|go|defer|match|with|yield|assert|elif|case)\b)
           (?:[\w<>\[\],*&?:]++\ [*&]?){{0,6}}(\w++)(?:<[^(]*>)?\((?![^)]*(?:["'(]|=>))[^)]*\)[^;=(.]{{0,80}}\{{\s*$
+    | \s++(\w++)\??\([^()"']*+\)(?::\ [\w(]|\ (?!(?:if|for|and|or|as|in|is|do)\b)[\w(\[*][\w.,*()\[\]\ ]*+$)
     """,
     re.VERBOSE | re.ASCII,
 )

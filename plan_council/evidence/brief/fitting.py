@@ -1,6 +1,7 @@
 """Fits the brief into its budget, so that no part crowds out the others."""
 
 from collections.abc import Callable
+from itertools import pairwise
 
 from plan_council.core.text import clip, numbered
 from plan_council.evidence.brief.model import Excerpt
@@ -48,7 +49,7 @@ class Room:
                 if new and self.left - cost >= floor:
                     rows[passage.path] = known | new
                     self.left -= cost
-        return [Excerpt(path, _joined(known)) for path, known in rows.items()]
+        return [Excerpt(path, _joined(known, lines_of(path))) for path, known in rows.items()]
 
     def opening(self, path: str, lines: list[str], share: float) -> Excerpt | None:
         """As much of a file's start as fits, without its empty lines."""
@@ -71,6 +72,12 @@ def _row(line: str, number: int) -> str:
     return numbered(clip(line.rstrip(), _WIDEST), number)
 
 
-def _joined(rows: dict[int, str]) -> str:
-    first = min(rows)
-    return "\n".join(row if n == first or n - 1 in rows else f"{_GAP}\n{row}" for n, row in sorted(rows.items()))
+def _joined(rows: dict[int, str], lines: list[str]) -> str:
+    """A gap is marked unless it is blank, or lies between the single lines of an outline."""
+    numbers = sorted(rows)
+    joined = [rows[numbers[0]]]
+    for before, number in pairwise(numbers):
+        if (before - 1 in rows or number + 1 in rows) and any(line.strip() for line in lines[before : number - 1]):
+            joined.append(_GAP)
+        joined.append(rows[number])
+    return "\n".join(joined)

@@ -20,12 +20,14 @@ _FILLER = r"(?:\s(?:an?|the|new|test|files?))*[\s:：*`|\[\]]*$"
 _CREATE_BEFORE = re.compile(rf"(?:\bcreate|\bnew(?: files?)?|新建|创建|新規作成){_FILLER}", re.IGNORECASE)
 _CREATE_AFTER = re.compile(r"[`*\s]*[(（#|—–-]+ *(?:new(?: file)?|create|新規|新建) *(?:[)）|:,]|$)", re.IGNORECASE)
 _CHANGE_BEFORE = re.compile(
-    rf"(?:\b(?:modify|update|edit|change|extend|delete|remove|existing|(?:add|append) to)|修改|删除|修正|変更){_FILLER}",
+    r"(?:\b(?:modify|update|edit|change|extend|delete|remove|existing|(?:add|append) to)|修改|删除|修正|変更)"
+    + _FILLER,
     re.IGNORECASE,
 )
 _CHANGE_AFTER = re.compile(r"[`*\s]*[(（#|—–-]+ *(?:add to existing|existing|modif|update|extend)", re.IGNORECASE)
 _MAY_CREATE = re.compile(
-    r"\b(?:new|creat|generat|scaffold|renam|mov(?:e|ing)\b|touch\b|mkdir)|\badd(?: an?)? `|新規|新建|新增|创建|作成|→|->",
+    r"\b(?:new|creat|generat|scaffold|renam|mov(?:e|ing)\b|touch\b|mkdir)|\badd(?: an?)? `"
+    r"|新規|新建|新增|创建|作成|→|->",
     re.IGNORECASE,
 )
 _MAY_CHANGE = re.compile(
@@ -72,14 +74,17 @@ def find_mentions(lines: list[Line], hunks: list[Hunk]) -> list[Mention]:
 
 def _in_lines(lines: list[Line]) -> Iterator[Mention]:
     lead_in: set[str] = set()
+    section: set[str] = set()
     tree: list[tuple[int, str]] = []
     block = 0
     for line in lines:
         text = _URL.sub(" ", line.text)
         if line.block != block or (line.language is None and not _BRANCH.match(text)):
             tree, block = [], line.block
-        if line.language is None and (text.startswith("#") or text.rstrip("* ").endswith((":", "："))):
-            lead_in = _weak_signs(text)
+        if line.language is None and text.startswith("## "):
+            lead_in = section = _weak_signs(text)
+        elif line.language is None and (text.startswith("#") or text.rstrip("* ").endswith((":", "："))):
+            lead_in = _weak_signs(text) or section
         words = list(_words(text))
         listed = line.language in _LISTINGS or (line.language is not None and _BRANCH.match(text) is not None)
         nearby = (_weak_signs(text) or lead_in) if words else set()

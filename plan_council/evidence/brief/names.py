@@ -10,6 +10,7 @@ from plan_council.evidence.brief.code import LANGUAGES, NAME, defined_name, is_c
 from plan_council.evidence.brief.plan import Line
 
 _NOT_NAMES = re.compile(r"(?<![\w./:-])(?:[\w.:-]*+/[\w./-]*+|[\w-]++\.(?:md|py|go|rs|[jt]sx?|json|ya?ml)\b)", re.ASCII)
+_COMMAND = re.compile(r"`[a-z][\w-]*+ [^(]*?(?:(?<= )--?[a-z]|/|\b(?:test|run)\b)")
 _IMPORT = re.compile(
     r"""^[ \t]*+(?:from[ ](?P<python>[\w.]++)[ ]import[ ](?:\([^()]*+\)|.*)
     | import[ ][\w\s,*]{0,80}+(?:\{[^{}]*+\})?\s*+from[ ]['"](?P<script>[^'"\n]*+)
@@ -33,6 +34,7 @@ class Names:
     """Each maps a name to the plan's first line that has it."""
 
     spoken: dict[str, int] = field(default_factory=dict)
+    spoken_calls: set[str] = field(default_factory=set)
     functions: dict[str, int] = field(default_factory=dict)
     """Called on their own, or imported from the project."""
     methods: dict[str, int] = field(default_factory=dict)
@@ -65,7 +67,9 @@ def _read_prose(line: Line, names: Names) -> None:
     if line.language is not None and (name := defined_name(line.text)):
         names.brought.add(name)
         names.defined.setdefault(name, line.number)
-    text = _NOT_NAMES.sub(" ", line.text)
+    # The words of a command, such as a test filter, name nothing in the code.
+    text = re.sub(r"`[^`]*+`", lambda span: " " if _COMMAND.match(span[0]) else span[0], line.text)
+    text = _NOT_NAMES.sub(" ", text)
     for match in NAME.finditer(text):
         name, (start, end) = match[0], match.span()
         quoted = text[start - 1 : start] == "`" == text[end : end + 1] and name[0].isupper()
@@ -74,12 +78,14 @@ def _read_prose(line: Line, names: Names) -> None:
                 names.brought.add(name)
             names.spoken.setdefault(name, line.number)
             names.uses[name] += 1
+            if text.startswith("(", end) and line.language is None:
+                names.spoken_calls.add(name)
 
 
 def _read_code(block: list[Line], language: str, packages: Container[str], names: Names) -> None:
     names.languages.add(language)
     code = "\n".join(line.text for line in block)
-    own_imports = set()
+    own_imports: set[str] = set()
     for match in _IMPORT.finditer(code):
         source = match["python"] or match["script"] or match["rust"] or ""
         if source.startswith((".", "@/", "~/", "$lib")) or source == "crate" or source.partition(".")[0] in packages:

@@ -33,6 +33,7 @@ def choose_passages(paths: Paths, usages: list[Usage], symbols: Symbols) -> list
         for path, mention in files.items()
         for first, last in list(dict.fromkeys(mention.spans))[:12]
     ]
+    callers: list[Passage] = []
     for usage in usages:
         for place in usage.definitions[:1]:
             is_named = place.path in files
@@ -41,16 +42,18 @@ def choose_passages(paths: Paths, usages: list[Usage], symbols: Symbols) -> list
                 passages.append(passage(place.path, place.line, end, essential=is_named))
             elif not usage.central:  # The signature shows whether the plan calls it rightly.
                 passages.append(passage(place.path, place.line, place.line if end > place.line + 4 else end))
-        if not usage.definitions:
-            uses = [place for place in usage.uses if place.path in files]
-            passages += [passage(place.path, place.line - 2, place.line + 4) for place in uses[:2]]
+    for usage in usages:
+        # A change to a name with few callers is a change to each of them.
+        uses = [use for use in usage.uses if not is_test(use.path) and (usage.definitions or use.path in files)]
+        if usage.central and len(uses) <= 6:
+            callers += [passage(use.path, use.line - 1, use.line + 4) for use in uses]
     shown = {passage.path for passage in passages}
     overviews = [
         _overview(path, symbols.lines(path), essential=path in files and not is_prose(path) and not is_test(path))
         for path in dict.fromkeys([*files, *paths.related])
         if path not in shown and not path.endswith(INSTRUCTION_FILES)
     ]
-    ranked = sorted([*passages, *overviews], key=lambda passage: not passage.essential)
+    ranked = sorted([*passages, *callers, *overviews], key=lambda passage: not passage.essential)
     return [passage for passage in ranked if passage.lines]
 
 
@@ -58,9 +61,13 @@ def _overview(path: str, lines: list[str], essential: bool) -> Passage:
     """A short file whole, and of a long one its definitions or headings."""
     numbered = [(number, line) for number, line in enumerate(lines[:5_000], 1) if line.strip()]
     if len(lines) > _SHORT_FILE and (is_prose(path) or language_of(path)):
-        is_landmark = (lambda line: line.startswith("#")) if is_prose(path) else defined_name
+        is_landmark = (lambda line: line.startswith("#")) if is_prose(path) else _defines_more_than_a_test
         numbered = [(number, line) for number, line in numbered if is_landmark(line)] or numbered
     return Passage(path, [number for number, _ in numbered[: _LONGEST if essential else 12]], essential)
+
+
+def _defines_more_than_a_test(line: str) -> bool:
+    return not (defined_name(line) or "test").lower().startswith("test")
 
 
 def instruction_files(repository: Repository, near: list[str]) -> list[str]:
@@ -76,7 +83,7 @@ def instruction_files(repository: Repository, near: list[str]) -> list[str]:
     texts = {repository.text(path) or "": path for path in reversed(found[:10])}
     # One of the pair is often a link to the other, or a single line that points at it.
     worth_reading = [path for path in found if path in texts.values() and repository.text(path)]
-    return sorted(worth_reading, key=lambda path: _is_pointer(repository.text(path) or ""))
+    return [path for path in worth_reading if not _is_pointer(repository.text(path) or "")] or worth_reading
 
 
 def _is_pointer(text: str) -> bool:

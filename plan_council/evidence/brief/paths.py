@@ -2,17 +2,18 @@
 
 import posixpath
 import re
-from collections import Counter
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from plan_council.core.text import counted, lines_of
 from plan_council.evidence.brief.mentions import Mention
 from plan_council.evidence.brief.model import Fact, Weight, some
+from plan_council.evidence.brief.numbering import highest, is_numbered, same_number
 from plan_council.evidence.repository import Repository, parent
 
 MAX_PATHS = 300
 _COMMON_EXTENSIONS = "py js jsx ts tsx go rs java kt rb php cs c h cpp swift sql sh md json yaml yml toml html css vue"
-_NUMBERED = re.compile(r"([A-Za-z]{0,4}-?)(\d+(?:\.\d+)*)[_-]+(?=\D)([^.]+)")
+_ROOT_NAMES = ("repo", "repo-root", "project", "project-root", "root", "<repo>", "<root>")
 
 
 @dataclass
@@ -32,7 +33,11 @@ def check_paths(mentions: list[Mention], repository: Repository, bases: list[str
     paths = _resolve(mentions, repository, bases)
     paths.present.pop(plan_path or "", None)
     for path, mention in paths.present.items():
-        paths.facts += _present(path, mention, repository)
+        # A folder that holds other paths of the plan's is described through them.
+        if path[-1] != "/" or sum(other.startswith(path) for other in (*paths.present, *paths.absent)) == 1:
+            paths.facts += _present(path, mention, repository)
+        if {"may create", "diff"} <= mention.signs:
+            paths.facts += _number_taken(path, mention, repository, paths)
     new: dict[str, list[str]] = {}
     for path, mention in paths.absent.items():
         if facts := _absent(path, mention, repository, paths):
@@ -51,6 +56,9 @@ def _resolve(mentions: list[Mention], repository: Repository, bases: list[str]) 
     # Whole paths go first, so that a bare name can be taken for the path that the plan gave in full.
     for mention in sorted(mentions, key=lambda mention: "/" not in mention.written.rstrip("/")):
         path = repository.relative(mention.written)
+        top, _, rest = (path or "").partition("/")
+        if top in (repository.root.name, *_ROOT_NAMES) and not repository.find(top):
+            path = rest
         if not path or re.search(r"[*{<]|\$[A-Z]|\.\.\.", path):
             continue
         if len(paths.present) + len(paths.absent) + len(paths.facts) >= MAX_PATHS:
@@ -140,53 +148,68 @@ def _present(path: str, mention: Mention, repository: Repository) -> list[Fact]:
 
 def _absent(path: str, mention: Mention, repository: Repository, paths: Paths) -> list[Fact]:
     where = f"Plan line {mention.line}: {path}"
-    is_new = "may create" in mention.signs and ("create" in mention.signs or "change" not in mention.signs)
-    is_new |= {"may create", "diff"} <= mention.signs
-    if taken := _same_number(path, repository):
-        paths.related += taken[:1]
-        siblings = repository.folders[parent(taken[0])]
-        last = max(filter(_NUMBERED.match, siblings), key=lambda name: _number(name) or ("", ()))
-        text = f"{where} has the same number as the existing {some(taken, 2)} (the highest there is {last})."
-        return [Fact(Weight.NUMBER_TAKEN, text)]
-    if is_new or not repository.fully_listed:
+    if facts := _number_taken(path, mention, repository, paths):
+        return facts
+    if _is_new(path, mention, repository, paths) or not repository.fully_listed:
         return []
-    similar = [other for other in repository.similar(path, limit=4) if other not in paths.present][:2]
+    if "/" not in path and "change" not in mention.signs:  # Often a file that the program writes.
+        return []
+    similar = [
+        other
+        for other in repository.similar(path, limit=6)
+        if other not in paths.present and other.endswith("/") == path.endswith("/")
+    ][:2]
     paths.related += similar[:1]
     nearest = f" Similar: {', '.join(similar)}." if similar else ""
     if "change" in mention.signs:
         return [Fact(Weight.MISSING_FILE, f"{where} is treated as existing, and is not in the repository.{nearest}")]
-    if similar and "/" in path:
+    # That there is another mod.rs or index.ts says nothing about this one.
+    if similar and (path.endswith("/") or len(repository.find(posixpath.basename(path))) <= 2):
         return [Fact(Weight.LIKE_A_FILE, f"{where} is not in the repository, and is not marked as new.{nearest}")]
     return []
 
 
-def _number(name: str) -> tuple[str, tuple[int, ...]] | None:
-    match = _NUMBERED.match(name)
-    return (match[1], tuple(int(part) for part in match[2].split("."))) if match else None
+def _is_new(path: str, mention: Mention, repository: Repository, paths: Paths) -> bool:
+    """The plan says so, or creates the folder around it, something in it, or the file that it tests."""
+    if "create" in mention.signs or {"may create", "diff"} <= mention.signs:
+        return True
+    if "change" in mention.signs:
+        return False
+    folder = path if path.endswith("/") else parent(path)
+    return "may create" in mention.signs or any(
+        (folder not in repository.folders and (other.startswith(folder) or folder.startswith(other)))
+        or _words(other) == _words(path)
+        for other, said in paths.absent.items()
+        if "may create" in said.signs
+    )
 
 
-def _same_number(path: str, repository: Repository) -> list[str]:
+@lru_cache(maxsize=1024)
+def _words(path: str) -> frozenset[str]:
+    stem = posixpath.splitext(posixpath.basename(path.rstrip("/")))[0]
+    return frozenset(word.lower() for word in re.findall(r"[A-Z]?[a-z]{2,}", stem)) - {"test", "tests", "spec"}
+
+
+def _number_taken(path: str, mention: Mention, repository: Repository, paths: Paths) -> list[Fact]:
     folder = _nearest_folder(path, repository)
     name = path[len(folder) :].partition("/")[0]
-    if not (ours := _NUMBERED.match(name)) or len(ours[2]) == 8:  # Many files share a date.
+    siblings = [other for other in repository.folders[folder] if other != name] if is_numbered(name) else []
+    taken = [folder + other for other in same_number(name, siblings)]
+    if not taken:
         return []
-    # The up and down halves of a migration share a title, and count as one.
-    titles = {(_number(other), match[3]) for other in repository.folders[folder] if (match := _NUMBERED.match(other))}
-    uses = Counter(number for number, _ in titles)
-    if (_number(name), ours[3]) in titles or len(uses) < len(titles) * 0.7:
-        return []
-    return [folder + other for other in repository.folders[folder] if _number(other) == _number(name)]
+    paths.related += taken[:1]
+    last = highest(siblings)
+    text = f"Plan line {mention.line}: {path} has the same number as the existing {some(taken, 2)}."
+    return [Fact(Weight.NUMBER_TAKEN, text if folder + last in taken else f"{text} The highest is {last}.")]
 
 
 def _beside(folder: str, new_paths: list[str], repository: Repository) -> Fact:
-    """Names that sort next to a new file's are the likeliest to overlap with it."""
+    """Names that share a word with a new file's are the likeliest to overlap with it. Of numbered ones, the last."""
     names = [path[len(folder) :] for path in new_paths]
     siblings = repository.folders[folder]
-    ordered = sorted([*siblings, *names])
-    places = [ordered.index(name) for name in names[:8]]
-    near = sorted(range(len(ordered)), key=lambda index: min(abs(index - place) for place in places))[:40]
-    shown = sorted([ordered[index] for index in near if ordered[index] not in names][:12])
-    beside = some(shown, 12, total=len(siblings)) or "nothing"
+    words = frozenset().union(*map(_words, names))
+    ordered = siblings[::-1] if any(map(is_numbered, names)) else sorted(siblings, key=lambda n: not words & _words(n))
+    beside = some(ordered, 10) or "nothing"
     return Fact(Weight.NOT_YET, f"Not there yet, in {folder or './'}: {some(names, 8)}. Already there: {beside}")
 
 

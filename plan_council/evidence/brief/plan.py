@@ -27,7 +27,7 @@ class Hunk:
     """In the plan."""
     span: tuple[int, int]
     creates: bool
-    """It adds or deletes the whole file, so the file may or may not be there."""
+    """The diff may have been applied, so the file may or may not be there."""
 
 
 def read_plan(plan: str) -> tuple[list[Line], list[Hunk]]:
@@ -57,8 +57,9 @@ def _mark_fences(lines: list[Line], markdown: str) -> None:
 
 def _read_diffs(texts: list[str]) -> tuple[list[Hunk], dict[int, Line]]:
     """The hunks, and the lines that belong to a diff, as they read once it is applied."""
-    hunks, lines = [], {}
-    path, whole, left = "", False, 0
+    hunks: list[Hunk] = []
+    lines: dict[int, Line] = {}
+    path, whole, left, block = "", False, 0, 0
     for index, text in enumerate(texts):
         number = index + 1
         if index and text.startswith("+++ ") and texts[index - 1].startswith("--- "):
@@ -67,12 +68,14 @@ def _read_diffs(texts: list[str]) -> tuple[list[Hunk], dict[int, Line]]:
             lines |= {index: Line(index, ""), number: Line(number, "")}
         elif path and (hunk := _HUNK.match(text)):
             start, length = int(hunk[2]), int(hunk[3] or 1)
-            hunks.append(Hunk(path, number, (start, start + max(length - 1, 0)), whole))
+            if start:  # A deleted file has no lines left.
+                hunks.append(Hunk(path, number, (start, start + max(length - 1, 0)), whole))
+            block = number
             lines[number], left = Line(number, ""), length + int(hunk[1] or 1)
         elif left > 0 and text[:1] in " +-\\":
             left -= {"+": 1, "-": 1, "\\": 0}.get(text[:1], 2)
             language = "removed" if text[:1] == "-" else path.rpartition(".")[2].lower()
-            lines[number] = Line(number, text[1:], language, hunks[-1].line)
+            lines[number] = Line(number, text[1:], language, block)
         else:
             left = 0
             if text.startswith("diff --git "):

@@ -68,10 +68,11 @@ class Symbols:
         return self._lines[path]
 
     def nearest(self, names: list[str]) -> dict[str, tuple[str, Place]]:
-        """For each name, a defined one that is spelt much like it."""
+        """For each name, a defined or called one that is spelt much like it."""
         if not names:
             return {}
-        spellings = {word.lower().replace(b"_", b"").decode(): word for word in sorted(self._first_file)}
+        words = sorted(word for word in self._first_file if word[:4].lower() != b"test")
+        spellings = {word.lower().replace(b"_", b"").decode(): word for word in words}
         nearest = {}
         for name in names:
             shared: dict[str, int] = defaultdict(int)
@@ -83,7 +84,8 @@ class Symbols:
                 other = spellings[match].decode()
                 # Only what the masked text shows is ever offered.
                 places = self.places(other, [self._first_file[spellings[match]]]) if is_compound(other) else []
-                if place := next((place for place in places if place.defines), None):
+                called = (place for place in places if f"{other}(" in self.lines(place.path)[place.line - 1])
+                if place := next((place for place in places if place.defines), None) or next(called, None):
                     nearest[name] = (other, place)
                     break
         return nearest

@@ -25,13 +25,13 @@ class Usage:
     """The plan speaks of it or rewrites it, rather than just calling it."""
 
     def __str__(self) -> str:
-        parts = [
-            f"defined at {_places(self.definitions, 2)}" if self.definitions else "",
-            f"used at {_places(self.uses, 4)}" if self.uses and self.central else "",
-            f"also in {counted(self.other_files, 'other file')}" if self.other_files and self.central else "",
-            "used nowhere else" if self.central and not self.uses and not self.other_files else "",
-        ]
-        return f"{self.name}: {'; '.join(filter(None, parts))}"
+        parts = [f"defined at {', '.join(_by_file(self.definitions)[:2])}"] if self.definitions else []
+        files = _by_file(self.uses)
+        if self.central and self.other_files:
+            parts.append(f"found in {counted(_FILES_PER_NAME + self.other_files, 'file')}")
+        elif self.central:
+            parts.append(f"used at {some(files, 4)}" if files else "used nowhere else")
+        return f"{self.name}: {'; '.join(parts)}"
 
 
 def wanted(names: Names) -> list[str]:
@@ -82,7 +82,11 @@ def missing_names(names: Names, symbols: Symbols) -> list[Fact]:
     for label, group, lines in (
         ("More functions", functions[_MAX_MISSING:], names.functions),
         ("Methods (a library may have them)", methods, names.methods),
-        ("Names in the prose (they may be new)", [name for name in spoken if name[0] != name[0].upper()], names.spoken),
+        (
+            "Names in the prose (they may be new)",
+            [n for n in spoken if n in nearest or n in names.spoken_calls],
+            names.spoken,
+        ),
     ):
         ordered = sorted(group, key=lambda name: name not in nearest)
         items = [f"{name} (line {lines[name]}{'; ' + hint(name) if name in nearest else ''})" for name in ordered]
@@ -93,9 +97,8 @@ def missing_names(names: Names, symbols: Symbols) -> list[Fact]:
     return facts
 
 
-def _places(places: list[Place], limit: int) -> str:
+def _by_file(places: list[Place]) -> list[str]:
     lines: dict[str, list[str]] = {}
     for place in places:
         lines.setdefault(place.path, []).append(str(place.line))
-    files = [f"{path}:{','.join(numbers[:10])}{',…' if numbers[10:] else ''}" for path, numbers in lines.items()]
-    return some(files, limit) + (" files" if files[limit + 1 :] else " file" if files[limit:] else "")
+    return [f"{path}:{','.join(numbers[:10])}{',…' if numbers[10:] else ''}" for path, numbers in lines.items()]

@@ -1,0 +1,120 @@
+import asyncio
+
+import pytest
+
+from plan_council.core.lookups import Lookup
+from plan_council.evidence import search
+from plan_council.evidence.lookups import RepositoryLookups
+from plan_council.evidence.pages import PAGE_CHARACTERS, page
+from plan_council.evidence.redaction import Redactor
+from plan_council.evidence.repository import Repository
+from tests.support.repos import make_repo
+
+KEY = "ghp_" + "Qz7" * 12
+FILES = {
+    "README.md": "Call save(order).\n",
+    "src/orders.py": "def save(order):\r\n    return order\r\n",
+    "src/long.py": "".join(f"line_{number} = 0\n" for number in range(1, 451)),
+    "src/settings.py": f"name = 'shop'\nkey = '{KEY}'\n",
+    "src/wide.cs": "class Basket { }\n".encode("utf-16"),
+    "src/a/mod.rs": "a" * 60 + "!\n",
+    "src/b/mod.rs": "",
+    ".env": "HIDDEN=1\n",
+}
+
+
+@pytest.fixture
+def repository(tmp_path):
+    return Repository(make_repo(tmp_path / "repo", FILES), Redactor())
+
+
+@pytest.fixture
+def ask(repository):
+    lookups = RepositoryLookups(repository)
+    return lambda tool, path="", **fields: asyncio.run(lookups.serve(Lookup(tool, path, **fields)))
+
+
+def test_a_read_is_numbered_and_says_how_to_read_on(ask):
+    first = ask("read", "src/long.py")
+    assert first.endswith("200| line_200 = 0\n(Lines 1-200 of 450. To read on, ask for line 201.)")
+    assert (
+        ask("read", "long.py", line=450) == "src/long.py\n450| line_450 = 0\n(Lines 450-450 of 450. That is the end.)"
+    )
+    assert ask("read", "src/long.py:450") == ask("read", "long.py", line=450)
+    assert "has 450 lines" in ask("read", "long.py", line=451)
+
+
+def test_a_page_of_long_lines_is_bounded_and_moves_on():
+    shown = page(("x" * 50_000 + "\n") * 300, -5)
+    assert len(shown) < PAGE_CHARACTERS + 100
+    assert shown.endswith("ask for line 6.)")
+
+
+@pytest.mark.parametrize(
+    ("path", "answer"),
+    [
+        ("src/order.py", "Nearest: src/orders.py"),
+        ("lib/orders.py", "Nearest: src/orders.py"),
+        ("src/nothing/like.it", "src/ holds:\na/\nb/\nlong.py"),
+        ("mod.rs", "Found 2 paths:\nsrc/a/mod.rs\nsrc/b/mod.rs"),
+        (".env", "withheld"),
+        (".git/config", "withheld"),
+        ("../outside.txt", "outside the repository"),
+        ("a\0b", "not in the repository"),
+        ("a" * 900, "not in the repository"),
+        ("a/" * 900, "at most 1,000 characters"),
+    ],
+    ids=lambda value: ascii(value[:20]),
+)
+def test_a_path_that_cannot_be_read_gets_the_reason(ask, path, answer):
+    assert answer in ask("read", path)
+
+
+def test_list_shows_a_folder_or_a_glob(ask):
+    assert ask("list") == ask("list", ".") == ask("list", "/") == "./ holds:\nsrc/\nREADME.md"
+    assert ask("list", "*.rs") == "Found 2 paths:\nsrc/a/mod.rs\nsrc/b/mod.rs"
+    assert ask("list", "*order*") == "Found 1 path:\nsrc/orders.py"
+
+
+def test_grep_puts_source_before_documents(ask):
+    expected = "src/orders.py (1 line)\n1| def save(order):\nREADME.md (1 line)\n1| Call save(order)."
+    assert ask("grep", query=r"save\(") == expected
+    assert ask("grep", query="save(").startswith(expected + "\n(The query is not a valid expression")
+
+
+@pytest.mark.parametrize("path", ["src", "src/", "orders.py", "*.py", "src/**/*.py", "**/*.{py,rs}"])
+def test_grep_keeps_to_its_path(ask, path):
+    assert ask("grep", path, query="(?i)SAVE.*[:.]$") == "src/orders.py (1 line)\n1| def save(order):"
+
+
+def test_grep_reads_any_encoding_and_says_what_it_left_out(ask, monkeypatch):
+    assert "1| class Basket" in ask("grep", query="Basket")
+    assert ask("grep", query="line_").endswith("(80 of 450 matches in 1 file: narrow the search.)")
+    monkeypatch.setattr(search, "SEARCH_SECONDS", -1)
+    assert "stopped with 7 files left" in ask("grep", query="Basket")
+
+
+def test_a_backtracking_pattern_is_answered(ask):
+    assert ask("grep", query="^(a+)+$") == "No match in 7 files."
+
+
+def test_grep_tells_nothing_of_a_secret(ask, repository):
+    assert ask("grep", query="ghp_Q") == ask("grep", query="ghp_X") == ask("grep", query="HIDDEN")
+    assert not repository.redactor.found
+    assert ask("grep", query="ghp_Q|masked") == ask("grep", query="ghp_X|masked")
+    assert "2| key = '[masked:github-token]'" in ask("read", "settings.py")
+    assert list(repository.redactor.found) == ["github-token"]
+
+
+def test_text_of_takes_a_path_as_a_member_writes_it(repository):
+    text_of = RepositoryLookups(repository).text_of
+    for path in (
+        "./src/orders.py",
+        "src\\orders.py",
+        str(repository.root / "src/orders.py"),
+        "orders.py",
+        "orders.py:2",
+    ):
+        assert text_of(path) == "def save(order):\n    return order\n"
+    assert [text_of(path) for path in ("mod.rs", "src", "", ".env", "../repo/README.md")] == [None] * 5
+    assert KEY not in text_of("settings.py")
