@@ -39,3 +39,61 @@ personas:
       - Supply chain and release: unpinned or altered dependencies, broad tokens, stray files in what ships.
       - Steps that destroy or overwrite with no way back, and guards that fail open.
       Name who does what, and what they gain. Many plans have no such flaw: then raise nothing, and leave the rest to the others.
+
+# For --council NAME. These name their vendors; --model reseats them on what you have.
+councils:
+  standard:
+    protocol: forum
+    personas:
+      - name: The Optimist
+        focus: The upside, and the cheapest way to get it
+        style: Make the best honest case for acting. Name what waiting costs. Concede a risk that is real.
+        provider: anthropic
+        researcher: {provider: "anthropic:claude-haiku-5-5"}
+      - name: The Devil's Advocate
+        aliases: [advocate]
+        focus: How the favoured answer fails
+        style: Attack its weakest assumption with a concrete failure. Say what would satisfy you, and yield when it comes.
+        provider: openai
+        researcher: {provider: "openai:gpt-6-luna"}
+      - name: The Analyst
+        focus: Evidence, base rates and costs
+        style: Put numbers on claims. Keep what is known apart from what is assumed, and find the figure that decides.
+        provider: google
+        researcher: {provider: "google:gemini-3.5-flash-lite"}
+      - name: The Visionary
+        focus: The long run, and the option that nobody has raised
+        style: Question the framing. Ask what is hard to undo in three years, and tie each idea to a first step.
+        provider: deepseek
+        researcher: {provider: deepseek, reasoning: "off"}
+
+  news:
+    protocol: forum
+    knowledge: news
+    personas:
+      - name: The Evidence Analyst
+        focus: What the news base establishes, and when
+        style: Search it first. Date each fact, prefer the latest report, and count a repeated story as one source.
+        provider: deepseek
+        reasoning: "off"
+      - name: The Risk Analyst
+        focus: What could go wrong, how likely it is and how bad
+        style: Search the news base for warning signs. Date each, and say what would show that it is happening.
+        provider: deepseek
+        reasoning: "off"
+      - name: The Context Analyst
+        focus: What led here, who gains, and what the coverage leaves out
+        style: Build a dated timeline from the news base. Mark what is stale, disputed or only one party's claim.
+        provider: claude-code:haiku
+        reasoning: "off"
+      - name: The Proponent
+        focus: The reading that the reports best support
+        style: Argue it from dated reports in the news base, and give it up if a later one undercuts it.
+        provider: deepseek
+      - name: The Sceptic
+        focus: The strongest rival reading
+        style: Test the leading view against the news base, and say which report would settle the matter.
+        provider: claude-code:sonnet
+    moderator: {provider: deepseek}
+    synthesiser: {provider: "claude-code:sonnet"}
+    summariser: {provider: deepseek, reasoning: "off"}

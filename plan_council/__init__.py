@@ -9,10 +9,11 @@ if TYPE_CHECKING:
     from plan_council.core.errors import UsageError
     from plan_council.core.events import Event
     from plan_council.core.results.base import Result
+    from plan_council.core.results.forum import ForumResult
     from plan_council.core.results.review import ReviewResult
     from plan_council.session.progress import Progress
 
-__all__ = ["Council", "Event", "Progress", "Result", "ReviewResult", "UsageError", "dismiss"]
+__all__ = ["Council", "Event", "ForumResult", "Progress", "Result", "ReviewResult", "UsageError", "dismiss"]
 
 # Imported on first use, so that `council --help` and an idle hook load none of it.
 _HOMES = {
@@ -22,6 +23,7 @@ _HOMES = {
     "Event": "core.events",
     "Result": "core.results.base",
     "ReviewResult": "core.results.review",
+    "ForumResult": "core.results.forum",
     "Progress": "session.progress",
 }
 

@@ -1,16 +1,18 @@
 """The Python API. The command, the hook, MCP and the dashboard all go through it."""
 
 import asyncio
+import inspect
 from collections.abc import Callable, Coroutine
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypedDict, TypeVar, Unpack, cast
 
 from pydantic import ValidationError
 
 from plan_council.api import execution
 from plan_council.api.history import find_session
+from plan_council.api.listeners import Audience
 from plan_council.api.request import build_request, repository_for, seat_council
 from plan_council.config.personas import Config, Officer, Persona, load_config
 from plan_council.config.roster import check_names, chosen_bench
@@ -20,14 +22,29 @@ from plan_council.core.events import Listener
 from plan_council.core.options import RESUME_OPTIONS, Options
 from plan_council.core.request import Request, Roster
 from plan_council.core.results.base import Result
+from plan_council.core.seats import Reasoning
 from plan_council.members.discovery import discover
 
 if TYPE_CHECKING:
     from plan_council.api.preview import Preview
+    from plan_council.core.results.forum import ForumResult
+    from plan_council.core.results.review import ReviewResult
 
 P = ParamSpec("P")
 T = TypeVar("T")
 ProviderSpec = str | dict[str, Any]
+
+
+class Traits(TypedDict, total=False):
+    """The keys of a persona in personas.yaml."""
+
+    role: str
+    focus: str
+    style: str
+    aliases: list[str]
+    temperature: float
+    reasoning: Reasoning
+    timeout: float
 
 
 def _keywords_of(_: Callable[P, Any]) -> Callable[[Callable[..., T]], Callable[Concatenate[Any, P], T]]:
@@ -47,15 +64,15 @@ class Council:
         self._discover = cache(discover)
         self._host: str | None = None
 
-    def add_member(self, name: str, provider: ProviderSpec | None = None, **persona: Any) -> Self:
-        """`persona` takes the keys of a persona in personas.yaml. Added members sit instead of the config's."""
+    def add_member(self, name: str, provider: ProviderSpec | None = None, **persona: Unpack[Traits]) -> Self:
+        """Added members sit instead of the config's, or the named council's."""
         check_names([*(member.name for member in self._members), name])
         self._members.append(_validated(Persona, name=name, provider=provider, **persona))
         return self
 
-    def add_researcher(self, member: str, provider: ProviderSpec | None = None, **persona: Any) -> Self:
+    def add_researcher(self, member: str, provider: ProviderSpec | None = None, **persona: Unpack[Traits]) -> Self:
         """In a forum, the researcher does the member's look-ups, usually on a cheaper model."""
-        added = next((each for each in self._members if each.name == member), None)
+        added = next((each for each in self._members if each.name == member.strip()), None)
         if added is None:
             raise UsageError(f'No member is called "{member}": call add_member first.')
         added.researcher = _validated(Officer, provider=provider, **persona)
@@ -66,7 +83,9 @@ class Council:
         return self
 
     def on_event(self, listener: Listener) -> Self:
-        """The listener gets each event of each run as it is journalled."""
+        """The listener gets each event of each run as it is journalled. If it raises, the result gets a warning."""
+        if not callable(listener) or inspect.iscoroutinefunction(listener):
+            raise UsageError("A listener is called, never awaited: pass a plain function, such as queue.put_nowait.")
         self._listeners.append(listener)
         return self
 
@@ -93,11 +112,30 @@ class Council:
         if settled.dry_run:
             raise UsageError("dry_run is set, so nothing may be sent: call preview(), or pass dry_run=False.")
         request, redactor = await asyncio.to_thread(build_request, settled, config, lambda: self._discover(self._host))
-        return await execution.start(request, redactor, settled.evidence, self._listeners)
+        audience = Audience(self._listeners)
+        return audience.noted_in(await execution.start(request, redactor, settled.evidence, [audience.tell]))
 
     @_keywords_of(Options)
     def run(self, **options: Any) -> Result:
         return wait_for(self.arun(**options))
+
+    @_keywords_of(Options)
+    async def areview(self, **options: Any) -> "ReviewResult":
+        return cast("ReviewResult", await self.arun(**_as_protocol("review", options)))
+
+    @_keywords_of(Options)
+    def review(self, **options: Any) -> "ReviewResult":
+        """Reviews a plan, or answers an open question."""
+        return wait_for(self.areview(**options))
+
+    @_keywords_of(Options)
+    async def aforum(self, **options: Any) -> "ForumResult":
+        return cast("ForumResult", await self.arun(**_as_protocol("forum", options)))
+
+    @_keywords_of(Options)
+    def forum(self, **options: Any) -> "ForumResult":
+        """Debates an open question with no script."""
+        return wait_for(self.aforum(**options))
 
     @_keywords_of(Options)
     def preview(self, **options: Any) -> "Preview":
@@ -111,8 +149,9 @@ class Council:
     async def aresume(self, session: str | None = None, *, retry_dropped: bool = False, **options: Any) -> Result:
         """Finishes a session, by default this repository's latest. `options` may set limits and output."""
         given = {name: value for name, value in (self._given | _checked(options)).items() if name in RESUME_OPTIONS}
-        stored = find_session(session)
-        return await execution.resume(stored, given, self.roster_today, self._listeners, retry_dropped=retry_dropped)
+        stored, audience = find_session(session), Audience(self._listeners)
+        result = await execution.resume(stored, given, self.roster_today, [audience.tell], retry_dropped=retry_dropped)
+        return audience.noted_in(result)
 
     def resume(self, session: str | None = None, *, retry_dropped: bool = False, **options: Any) -> Result:
         return wait_for(self.aresume(session, retry_dropped=retry_dropped, **options))
@@ -120,20 +159,27 @@ class Council:
     def roster_today(self, request: Request) -> Roster:
         """The roster that an earlier request's options give with today's config."""
         repository = Path(request.repository) if request.repository else None
-        config = self._config(request.options.personas)
+        config = self._with_members(self._load(request.options.personas), request.options.council)
         return seat_council(request.options, config, repository, lambda: self._discover(self._host))
 
-    def _config(self, path: str | Path | None) -> Config:
-        config = self._load(path)
-        return config.model_copy(update={"personas": self._members}) if self._members else config
+    def _with_members(self, config: Config, council: str | None) -> Config:
+        if not self._members:
+            return config
+        added = {"personas": self._members}
+        councils = {council: chosen_bench(config, council).model_copy(update=added)} if council else {}
+        return config.model_copy(update={**added, "councils": config.councils | councils})
 
     def _settle(self, options: dict[str, Any]) -> tuple[Options, Config]:
         given = layered(self._given, _checked(options))
-        config = self._config(given.get("personas"))
+        config = self._load(given.get("personas"))
         settings = layered(config.settings(), given)
-        if bases := chosen_bench(config, settings.get("council")).knowledge:
-            settings["knowledge"] = list(dict.fromkeys([*bases, *settings.get("knowledge", ())]))
-        return Options(**settings), config
+        bench = chosen_bench(config, settings.get("council"))
+        if bench.knowledge:
+            settings["knowledge"] = list(dict.fromkeys([*bench.knowledge, *settings.get("knowledge", ())]))
+        # A council's own protocol yields to one chosen beside it or after it.
+        if bench.protocol and "protocol" not in (given if "council" in given else settings):
+            settings["protocol"] = bench.protocol
+        return Options(**settings), self._with_members(config, settings.get("council"))
 
 
 def wait_for(work: Coroutine[Any, Any, T]) -> T:
@@ -143,9 +189,31 @@ def wait_for(work: Coroutine[Any, Any, T]) -> T:
     except RuntimeError:
         pass
     else:
-        with ThreadPoolExecutor(1) as pool:
-            return pool.submit(asyncio.run, work).result()
+        return _in_a_thread(work)
     return asyncio.run(work)
+
+
+def _in_a_thread(work: Coroutine[Any, Any, T]) -> T:
+    """An interrupt reaches only the waiting thread, which must pass it on, or the run would go on spending."""
+    interrupted: Future[None] = Future()
+
+    async def until_interrupted() -> T:
+        task = asyncio.create_task(work)
+        asyncio.wrap_future(interrupted).add_done_callback(lambda _: task.cancel())
+        return await task
+
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            return pool.submit(asyncio.run, until_interrupted()).result()
+        except KeyboardInterrupt:
+            interrupted.set_result(None)
+            raise
+
+
+def _as_protocol(protocol: str, options: dict[str, Any]) -> dict[str, Any]:
+    if options.get("protocol", protocol) != protocol:
+        raise UsageError(f'{protocol}() cannot run the protocol "{options["protocol"]}": call run() for that.')
+    return {**options, "protocol": protocol}
 
 
 def _checked(options: dict[str, Any]) -> dict[str, Any]:
@@ -157,4 +225,4 @@ def _validated(model: type[T], **fields: Any) -> T:
         return model(**fields)
     except ValidationError as error:
         first = error.errors()[0]
-        raise UsageError(f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from None
+        raise UsageError(f"{'.'.join(map(str, first['loc']))}: {first['msg'].removeprefix('Value error, ')}") from None

@@ -110,6 +110,8 @@ class Bench(Section):
 
 class NamedCouncil(Bench):
     knowledge: Names = []
+    protocol: Annotated[str | None, AfterValidator(_option)] = None
+    """Used when the council is chosen with no protocol."""
 
 
 _OPTIONS: dict[str, Any] = dict.fromkeys(FLAGS, (Annotated[Any, AfterValidator(_option)], None))

@@ -57,7 +57,10 @@ class Seating:
             seats = seats[:2]
         offices = OFFICES.get(self.options.protocol, [])
         check_names([seat.name for seat in seats])
-        return Roster(seats, {office: self._officer(office, bench, seats[0]) for office in offices})
+        roster = Roster(seats, {office: self._officer(office, bench, seats[0]) for office in offices})
+        # Replies and failures are kept by name, so a researcher or an officer may not share one either.
+        check_names([seat.name for seat in roster.everyone()], reserved=frozenset())
+        return roster
 
     def _chosen(self, bench: Bench) -> list[Persona | str]:
         """Personas, and provider specs for members with no persona."""
