@@ -23,6 +23,7 @@ from plan_council.core.options import RESUME_OPTIONS, Options
 from plan_council.core.request import Request, Roster
 from plan_council.core.results.base import Result
 from plan_council.core.seats import Reasoning
+from plan_council.evidence.redaction import Redactor
 from plan_council.members.discovery import discover
 
 if TYPE_CHECKING:
@@ -111,7 +112,7 @@ class Council:
         settled, config = self._settle(options)
         if settled.dry_run:
             raise UsageError("dry_run is set, so nothing may be sent: call preview(), or pass dry_run=False.")
-        request, redactor = await asyncio.to_thread(build_request, settled, config, lambda: self._discover(self._host))
+        request, redactor = await asyncio.to_thread(self._request, settled, config)
         audience = Audience(self._listeners)
         return audience.noted_in(await execution.start(request, redactor, settled.evidence, [audience.tell]))
 
@@ -143,7 +144,7 @@ class Council:
         from plan_council.api.preview import preview
 
         settled, config = self._settle(options)
-        request, redactor = build_request(settled, config, lambda: self._discover(self._host))
+        request, redactor = self._request(settled, config)
         return wait_for(preview(request, redactor, settled.evidence))
 
     async def aresume(self, session: str | None = None, *, retry_dropped: bool = False, **options: Any) -> Result:
@@ -161,6 +162,10 @@ class Council:
         repository = Path(request.repository) if request.repository else None
         config = self._with_members(self._load(request.options.personas), request.options.council)
         return seat_council(request.options, config, repository, lambda: self._discover(self._host))
+
+    def _request(self, options: Options, config: Config) -> tuple[Request, Redactor]:
+        _check_bases(chosen_bench(config, options.council).knowledge)
+        return build_request(options, config, lambda: self._discover(self._host))
 
     def _with_members(self, config: Config, council: str | None) -> Config:
         if not self._members:
@@ -208,6 +213,19 @@ def _in_a_thread(work: Coroutine[Any, Any, T]) -> T:
         except KeyboardInterrupt:
             interrupted.set_result(None)
             raise
+
+
+def _check_bases(shared: list[str]) -> None:
+    """A council is used from any folder, so one that happens to have its base's name must not be sent instead."""
+    for name in shared:
+        if Path(name).name == name and Path(name).exists():
+            from plan_council.evidence.knowledge.bases import names
+
+            if name not in names():
+                raise UsageError(
+                    f'The council needs the knowledge base "{name}": fill it with "council knowledge add {name} '
+                    f'FOLDER_URL_OR_FEED", or write ./{name} in its config for the folder here.'
+                )
 
 
 def _as_protocol(protocol: str, options: dict[str, Any]) -> dict[str, Any]:

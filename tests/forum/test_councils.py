@@ -1,5 +1,8 @@
 """The bundled councils, and officers of the user's own."""
 
+import shutil
+from pathlib import Path
+
 import pytest
 
 from plan_council import Council
@@ -66,6 +69,11 @@ def test_news_needs_its_base_and_shares_it(reseated, council, provider, tmp_path
     missing = reseated("news")
     assert (missing.code, provider.requests) == (2, [])
     assert "council knowledge add news" in missing.err
+
+    Path("news").mkdir()
+    Path("news", "private.md").write_text("Not for any vendor.\n")
+    assert (reseated("news").code, provider.requests) == (2, [])
+    shutil.rmtree("news")
 
     (tmp_path / "rates.md").write_text("Rates were held.\n")
     council("knowledge", "add", "news", tmp_path / "rates.md")
