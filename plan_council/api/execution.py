@@ -19,6 +19,7 @@ from plan_council.flow import flow_for
 from plan_council.run.run import Run
 from plan_council.session.ending import export, finish, stored_result
 from plan_council.session.frozen import opening_event, restore, stored_request
+from plan_council.session.journal import read_events
 from plan_council.session.report import as_markdown, load_result
 from plan_council.session.store import Session, create_session, last_ending
 
@@ -26,10 +27,19 @@ from plan_council.session.store import Session, create_session, last_ending
 async def start(request: Request, redactor: Redactor, evidence: Sequence[str], listeners: Sequence[Listener]) -> Result:
     session = create_session()
     try:
-        sources, skipped = await open_sources(request, redactor, session.folder, evidence)
-    except BaseException:
-        shutil.rmtree(session.folder, ignore_errors=True)
+        return await _start_in(session, request, redactor, evidence, listeners)
+    except BaseException as error:
+        # Nothing was paid for, and there is nothing that a resume could finish.
+        events = read_events(session.journal_path) if session.journal_path.exists() else []
+        if not events or (isinstance(error, UsageError) and not any(event.kind == "asked" for event in events)):
+            shutil.rmtree(session.folder, ignore_errors=True)
         raise
+
+
+async def _start_in(
+    session: Session, request: Request, redactor: Redactor, evidence: Sequence[str], listeners: Sequence[Listener]
+) -> Result:
+    sources, skipped = await open_sources(request, redactor, session.folder, evidence)
     with session.writing() as journal:
         journal.append(opening_event(session.id, request))
         if error := journal.write_error:

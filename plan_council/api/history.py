@@ -4,7 +4,6 @@ from pathlib import Path
 
 from plan_council.api.execution import present
 from plan_council.core.errors import UsageError, suggest
-from plan_council.core.events import Event
 from plan_council.core.findings import Dismissal
 from plan_council.core.options import Options
 from plan_council.core.results.review import ReviewResult
@@ -12,8 +11,8 @@ from plan_council.core.text import normalise
 from plan_council.evidence.locate import git_root
 from plan_council.evidence.redaction import Redactor
 from plan_council.session.ending import finish
-from plan_council.session.memory import SavedReview
-from plan_council.session.store import Session, Summary, last_ending, list_sessions, session_named
+from plan_council.session.memory import saved_review
+from plan_council.session.store import Session, Summary, list_sessions, session_named
 
 
 def sessions_here() -> list[Summary]:
@@ -40,22 +39,13 @@ def find_session(id: str | None, *, of_a_plan: bool = False) -> Session:
     return session_named(id)
 
 
-def saved_review(session: Session, events: list[Event]) -> tuple[SavedReview, ReviewResult]:
-    ending = last_ending(events)
-    if ending is None or ending is not events[-1] or ending.data["unfinished"]:
-        raise UsageError(f"Session {session.id} is not finished: run `council resume {session.id}` first.")
-    if ending.data["state"] is None:
-        raise UsageError(f"Session {session.id} is not the review of a plan: name one that is.")
-    return SavedReview.model_validate(ending.data["state"]), ReviewResult.model_validate(ending.data["result"])
-
-
 def dismiss(finding: str, reason: str, *, session: str | None = None, as_agent: bool = False) -> ReviewResult:
     """Dismisses a finding and its duplicates, now and in later reviews of the plan. Returns the recounted result."""
     if not reason.strip():
         raise UsageError("A dismissal needs a reason, which later reviews show to the members: give one.")
     stored = find_session(session, of_a_plan=True)
     with stored.writing() as journal:
-        saved, result = saved_review(stored, journal.events)
+        saved, result = saved_review(journal.events or stored.events())
         id, known = finding.strip().upper(), saved.review.ledger.findings
         if id not in known:
             advice = suggest(id, known) if known else "it has no findings."

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from plan_council.api.sandbox import check_sandbox
 from plan_council.config.personas import Config, load_team
 from plan_council.config.providers import known_providers, missing_credential
 from plan_council.config.roster import Seating
@@ -28,10 +29,13 @@ MAX_PLAN_BYTES = 2_000_000
 def build_request(options: Options, config: Config, discover: Callable[[], Provider]) -> tuple[Request, Redactor]:
     if os.environ.get(MEMBER_MARKER):
         raise UsageError("A member of a council cannot start another council: answer the question yourself.")
+    if not options.dry_run:
+        check_sandbox()
     plan, plan_path = _plan(options)
     _check_usage(options, plan)
     repository = repository_for(options)
     roster = seat_council(options, config, repository, discover)
+    _check_someone_can_be_called(roster, options)
     redactor = redactor_for(roster)
     commit = repository and git(repository, "rev-parse", "--verify", "--quiet", "HEAD")
     stored = replace(
@@ -64,17 +68,19 @@ def repository_for(options: Options) -> Path | None:
 
 
 def seat_council(options: Options, config: Config, repository: Path | None, discover: Callable[[], Provider]) -> Roster:
-    """The roster, provided that at least one of its seats can be called."""
     mask = Redactor().mask
     team = [
         entry.model_copy(update={field: mask(getattr(entry, field)) for field in ("role", "focus", "style")})
         for entry in load_team(repository)
     ]
-    roster = Seating(config, options, team, discover).roster().with_providers(_with_model)
+    return Seating(config, options, team, discover).roster().with_providers(_with_model)
+
+
+def _check_someone_can_be_called(roster: Roster, options: Options) -> None:
     problems = []
     for seat in roster.seats:
-        if (problem := _problem(seat.provider)) is None:
-            return roster
+        if (problem := why_unusable(seat.provider)) is None:
+            return
         problems.append(f"{seat.provider.label}: {problem}")
     if roster.seats[0].provider.trial and not options.model:
         raise UsageError(
@@ -152,7 +158,7 @@ def _with_model(seat: Seat) -> Provider:
     raise UsageError(f"{seat.name} has no model at {provider.base_url}: add `model:`, or write PROVIDER:MODEL.")
 
 
-def _problem(provider: Provider) -> str | None:
+def why_unusable(provider: Provider) -> str | None:
     if provider.kind == "api":
         return missing_credential(provider)
     found = availability(provider)

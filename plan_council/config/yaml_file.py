@@ -34,6 +34,19 @@ def read_yaml(path: Path, model: type[M]) -> M:
         raise UsageError(f"{path} line {_line(root, first['loc'])}: {_problem(first, model)}") from None
 
 
+class _Dumper(yaml.SafeDumper):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+    def represent_scalar(self, tag: str, value: Any, style: str | None = None) -> yaml.ScalarNode:
+        return super().represent_scalar(tag, value, "|" if "\n" in value else style)
+
+
+def dump_yaml(data: Any) -> str:
+    """For people to edit: in the given order, with prompts as blocks."""
+    return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=120)
+
+
 def _compose(text: str) -> yaml.Node | None:
     """YAML forbids tabs as indentation, and editors write them anyway. The width is the one that parses."""
     errors = []

@@ -93,6 +93,7 @@ FLAGS: dict[str, Flag] = {each.name: each.metadata["flag"] for each in fields(Op
 REPEATABLE = frozenset(each.name for each in fields(Options) if each.default == ())
 RIVALS = (("repo", "no_repo"), ("file", "no_plan"), ("plan", "no_plan"), ("fresh", "follow"))
 """Options that exclude each other."""
+ROSTER_OPTIONS = ("personas", "model", "agents", "council")
 SHOW_OPTIONS = ("json", "transcript", "output_dir", "open", "gate")
 RESUME_OPTIONS = ("timeout", "member_timeout", "work_timeout", "max_cost", "show_stream", *SHOW_OPTIONS)
 

@@ -10,7 +10,8 @@ from typing import Literal, get_args
 from filelock import FileLock
 from pydantic import Field
 
-from plan_council.api.history import find_session, saved_review
+from plan_council.api.history import find_session
+from plan_council.session.memory import saved_review
 from plan_council.config.paths import data_home
 from plan_council.config.private_files import private_folder, write_private
 from plan_council.core.errors import UsageError, suggest
@@ -103,7 +104,7 @@ def all_feedback() -> list[Feedback]:
 
 def reviewed(session: Session) -> Reviewed:
     events = session.events()
-    saved, _ = saved_review(session, events)
+    saved, _ = saved_review(events)
     request = stored_request(events[0])
     return Reviewed(
         session=session.id,

@@ -18,6 +18,8 @@ TRIAL_PLAN_CHARACTERS = 2_500
 
 
 class Input(AsyncNode, Generic[S]):
+    with_brief = True
+
     async def begin(self, shared: Shared[S]) -> str:
         """Sets the protocol's state, and names the first edge."""
         raise NotImplementedError
@@ -26,7 +28,7 @@ class Input(AsyncNode, Generic[S]):
         return shared["run"]
 
     async def exec_async(self, run: Run) -> Material:
-        brief = await _brief(run)
+        brief = await _brief(run) if self.with_brief else None
         return Material(run.options.prompt, _plan(run), brief, run.sources.enclosures, run.sources.knowledge)
 
     async def post_async(self, shared: Shared[S], run: Run, material: Material) -> str:

@@ -1,8 +1,10 @@
 """One call to a model: replayed from the journal, or made within the deadline and the budget, and recorded."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from dataclasses import asdict, replace
+from typing import TYPE_CHECKING, cast
 
 from plan_council.config.providers import missing_credential
 from plan_council.core.calls import Call, Completion, Member, estimate_tokens
@@ -14,6 +16,9 @@ from plan_council.members.connect import connect
 from plan_council.members.prices import cost_of, price_of
 from plan_council.run.limits import UNPRICED, Budget, StoppedError, cost
 from plan_council.session.journal import Journal
+
+if TYPE_CHECKING:
+    from plan_council.members.embedded import EmbeddedMember
 
 
 class Caller:
@@ -28,6 +33,7 @@ class Caller:
         self._deadline = asyncio.get_running_loop().time() + seconds
         self._budget = Budget(max_cost)
         self._members: list[tuple[Provider, Member]] = []
+        self._loading: dict[str, asyncio.Task[None]] = {}
 
     def check(self) -> None:
         """Raises once the run may start nothing new."""
@@ -35,6 +41,19 @@ class Caller:
             self.stopped = self.stopped or f"its journal could not be written ({error.strerror})"
         if self.stopped:
             raise StoppedError(self.stopped)
+
+    async def prepare(self, provider: Provider) -> None:
+        """Downloading and loading an embedded model does not count against the deadline."""
+
+        async def load() -> None:
+            started = time.monotonic()
+            await cast("EmbeddedMember", self._member(provider)).prepare()
+            self._deadline += time.monotonic() - started
+
+        if provider.kind == "embedded":
+            if provider.label not in self._loading:
+                self._loading[provider.label] = asyncio.create_task(load())
+            await self._loading[provider.label]
 
     async def complete(self, provider: Provider, call: Call, record: Event) -> Completion:
         """`record` is the event to find in the journal, or to fill in and append."""

@@ -103,7 +103,11 @@ class Conversation(Generic[R]):
 
     async def _say(self, model: type[Reply] | None) -> str:
         task, seat = self._task, self._task.seat
-        choices = {**task.prompt.choices, "tools": self._run.sources.tools if self._batches else []}
+        choices = {
+            "tools": self._run.sources.tools if self._batches else [],
+            "ability": [] if self._trial else ["reviewed", "unable"],  # A trial model picks at random.
+            **task.prompt.choices,
+        }
         call = Call(
             messages=list(self.messages),
             name=schema_name(model or Prose),

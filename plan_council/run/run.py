@@ -14,7 +14,7 @@ from plan_council.core.lookups import Lookup, Reading
 from plan_council.core.replies.base import R
 from plan_council.core.request import Request
 from plan_council.core.results.base import Attendance
-from plan_council.core.seats import Seat
+from plan_council.core.seats import Provider, Seat
 from plan_council.core.text import clip, one_line
 from plan_council.evidence.redaction import Redactor
 from plan_council.run.calls import Caller
@@ -64,7 +64,7 @@ class Run:
         outcome = (
             self.journal.find("answered", asked.key, asked.digest)
             or self.journal.find("failed", asked.key, asked.digest)
-            or await self._converse(conversation, asked)
+            or await self._converse(conversation, task.seat.provider, asked)
         )
         if outcome.kind == "answered":
             return task.prompt.reply.model_validate(outcome.data["reply"])
@@ -130,12 +130,13 @@ class Run:
             "transcript": progress.remarks(),
         }
 
-    async def _converse(self, conversation: Conversation[Any], asked: Event) -> Event:
+    async def _converse(self, conversation: Conversation[Any], provider: Provider, asked: Event) -> Event:
         def outcome(kind: Kind, **data: Any) -> Event:
             return self.journal.append(Event(kind, asked.key, asked.digest, asked.stage, asked.seat, data))
 
         try:
             self.caller.check()
+            await self.caller.prepare(provider)
             self.journal.append(asked)
             reply = await conversation.reply()
         except StoppedError as error:

@@ -4,10 +4,12 @@ from contextlib import suppress
 from dataclasses import replace
 
 from plan_council.core.errors import UsageError
+from plan_council.core.events import Event
 from plan_council.core.findings import Finding
 from plan_council.core.lookups import Reading
 from plan_council.core.request import Request
 from plan_council.core.results.base import Record
+from plan_council.core.results.review import ReviewResult
 from plan_council.rules.review import Review
 from plan_council.rules.revision import same_plan
 from plan_council.rules.verdict import verdict
@@ -46,6 +48,15 @@ def terms_of(request: Request) -> str:
     ]
     shaping = (options.prompt, options.quick, options.max_turns, options.evidence, options.knowledge, options.web)
     return digest(seats, shaping, request.repository)
+
+
+def saved_review(events: list[Event]) -> tuple[SavedReview, ReviewResult]:
+    session, ending = events[0].data["session"], events[-1]
+    if ending.kind != "finished" or ending.data["unfinished"]:
+        raise UsageError(f"Session {session} is not finished: run `council resume {session}` first.")
+    if ending.data["state"] is None:
+        raise UsageError(f"Session {session} is not the review of a plan: name one that is.")
+    return SavedReview.model_validate(ending.data["state"]), ReviewResult.model_validate(ending.data["result"])
 
 
 def recall(request: Request, session: str) -> Memory:

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
 
 from plan_council.api.council import Council
 from plan_council.core.events import Event
@@ -23,8 +24,11 @@ def say(line: str) -> None:
 
 
 def destinations(roster: Roster) -> str:
-    providers = dict.fromkeys(f"{seat.provider.label} ({seat.provider.destination})" for seat in roster.everyone())
-    return f"Council of {len(roster.seats)}, on {', '.join(providers)}"
+    models: dict[str, dict[str, None]] = {}
+    for seat in roster.everyone():
+        models.setdefault(seat.provider.destination, {})[seat.provider.label] = None
+    places = (f"{', '.join(labels)} ({destination})" for destination, labels in models.items())
+    return f"Council of {len(roster.seats)}, on {'; '.join(places)}"
 
 
 def describe(event: Event) -> str | None:
@@ -44,15 +48,18 @@ def watch(council: Council, options: Options) -> Iterator[None]:
     """Shows the progress of the council's next run."""
     progress, began, grid = Progress(), time.time(), sys.stderr.isatty()
 
+    display = cache(lambda: stack.enter_context(_live_grid(progress) if grid else _every(HEARTBEAT_SECONDS, heartbeat)))
+
     def listen(event: Event) -> None:
         progress.apply(event)
         if event.kind == "opened":
             request = stored_request(event)
             say(destinations(request.roster))
             say(f"Session {progress.session}: {_subject(request)}")
-            stack.enter_context(_live_grid(progress) if grid else _every(HEARTBEAT_SECONDS, heartbeat))
         elif event.at < began:
             return
+        elif event.kind == "asked":
+            display()  # Not before, so that a model's download bar has the screen to itself.
         elif event.kind == "answered" and options.show_stream:
             for line in event.data["lines"]:
                 say(f"[{event.stage}] {event.seat}: {line}")

@@ -133,10 +133,11 @@ def test_a_truncated_prompt_is_noticed(provider, name, prompt, tokens):
     assert f"truncated the prompt: it read {tokens:,}" in message and "OLLAMA_CONTEXT_LENGTH=" in message
 
 
-def test_a_turn_that_ollama_dropped_is_noticed(provider):
-    provider.script = reading(28)
+def test_ollama_gets_a_conversation_as_one_turn_so_that_it_cannot_drop_the_plan_unseen(provider):
+    provider.script = reading(4096)
     turns = [("system", "Answer in JSON."), ("user", PLAN), ("assistant", "{}"), ("user", "Once more.")]
     assert "truncated" in failure(served_by(provider, "ollama"), messages=[Message(*turn) for turn in turns])
+    assert [message["role"] for message in provider.requests[0].body["messages"]] == ["system", "user"]
 
 
 @pytest.mark.parametrize(

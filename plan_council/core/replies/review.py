@@ -28,7 +28,7 @@ class Proposal(Quote):
 
 
 class Opening(Reply):
-    status: Annotated[Literal["reviewed", "unable"], AnyCase] = "reviewed"
+    status: Annotated[Literal["reviewed", "unable"], AnyCase, one_of("ability")] = "reviewed"
     findings: list[Proposal]
     strengths: list[str] = []
     summary: str = ""

@@ -36,7 +36,7 @@ def strict_schema(reply: type[Reply], choices: Mapping[str, Sequence[str]], *, t
         if node["type"] == "object":
             return convert_object(node)
         if "enum" in node or (name and node["type"] == "string"):
-            values = list(node.get("enum") or choices.get(name or "", ()))
+            values = list(choices.get(name, ()) if name else node["enum"])
             return {"type": node["type"], "enum": values} if values else None
         plain = {"type": node["type"], **(TINY_BOUNDS.get(node["type"], {}) if tiny else {})}
         if node["type"] == "array":

@@ -100,7 +100,8 @@ class ApiMember:
             attempts.taken.append(step)
             attempts.steps[step.setting] = step
             return 0
-        if not fault.may_pass:
+        # A 429 is a refusal to start. Any other fault may have come after the work was done and charged for.
+        if not fault.may_pass or (call.once and fault.status != 429):
             raise fault
         pause = max(fault.retry_after or 0, FIRST_PAUSE * 2**attempts.retries * random.uniform(0.75, 1))
         if fault.retry_after and pause > min(attempts.seconds_left, _LONGEST_PAUSE):

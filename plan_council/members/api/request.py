@@ -26,6 +26,9 @@ class Step:
 
 def body_of(call: Call, provider: Provider, quirks: Quirks) -> dict[str, Any]:
     messages = [{"role": message.role, "content": message.content} for message in call.messages]
+    if quirks.cuts_prompts:
+        # Ollama drops whole turns that overflow, the plan first. Cutting a single turn shows in its token count.
+        messages[1:] = [{"role": "user", "content": "\n\n".join(message.content for message in call.messages[1:])}]
     body: dict[str, Any] = {"model": provider.model, quirks.limit_field: _limit(call, quirks)}
     body |= {"input": messages, "store": False} if provider.api == "responses" else {"messages": messages}
     if call.temperature is not None and quirks.temperature:

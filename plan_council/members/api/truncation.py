@@ -12,7 +12,7 @@ _CJK = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 
 
 def check_prompt_was_read(call: Call, read: int | None, quirks: Quirks) -> None:
-    if read is None or _is_placeholder(read, call, quirks):
+    if read is None or _is_placeholder(read):
         return
     prompt = "\n".join(message.content for message in call.messages)
     # A count that fills a window exactly is evidence in itself, above all from a server known to cut.
@@ -26,15 +26,9 @@ def check_prompt_was_read(call: Call, read: int | None, quirks: Quirks) -> None:
         )
 
 
-def _is_placeholder(read: int, call: Call, quirks: Quirks) -> bool:
+def _is_placeholder(read: int) -> bool:
     """Gateways and mocks send small or round numbers in place of a count. No real window is that small."""
-    if read in _WINDOWS or read >= 2000:
-        return False
-    system, *turns = call.messages
-    if quirks.cuts_prompts and len(turns) > 1:
-        # Ollama drops whole turns first, which can leave only the system message and the last.
-        return read < _cautious_estimate(system.content) / 2
-    return read < 1024 or read % 100 == 0
+    return read not in _WINDOWS and read < 2000 and (read < 1024 or read % 100 == 0)
 
 
 def _cautious_estimate(prompt: str) -> int:

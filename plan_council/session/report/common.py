@@ -5,7 +5,7 @@ from plan_council.core.text import clip, counted
 from plan_council.session.report.blocks import Block, Line, Section, code
 
 TRIAL_NOTICE = (
-    "This ran on a tiny trial model, whose opinions are not to be trusted. For a real review, log in to Claude Code "
+    "The model is a tiny trial one, whose opinions are not to be trusted. For a real review, log in to Claude Code "
     "or Codex, set an API key such as ANTHROPIC_API_KEY, or pass --model; `council agents` shows what is ready."
 )
 

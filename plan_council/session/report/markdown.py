@@ -1,6 +1,7 @@
 """Draws a report as Markdown in which a model's text cannot start a heading, a link, an image or a tag."""
 
 import re
+import textwrap
 from collections.abc import Sequence
 
 from plan_council.core.text import clip, one_line, printable
@@ -10,7 +11,7 @@ HOST_LIMIT = 9_800
 """Hosts cut a command's output at 10,000 characters."""
 
 _ACTIVE = re.compile(r"\\.|<(?=[A-Za-z/!?])|(?<=\])[(:]")
-_BLOCK_START = re.compile(r"^(?:[#>|=~]|[-+*](?=\s|[-+*]|$)|`{3,}(?!.*`)|_{3})")
+_BLOCK_START = re.compile(r"^((?:\d+[.)] )*+)(?=[#>|=~]|[-+*](?:[-+*\s]|$)|`{3,}(?!.*`)|_{3})")
 
 
 def full(sections: Sequence[Section]) -> str:
@@ -69,7 +70,8 @@ def _draw(block: Block, length: int = 10**9) -> str:
             if "\n" not in text:
                 return _inline(text, len(text))
             fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
-            return f"{fence}text\n{text}\n{fence}"
+            # Indented, so that none of its lines starts as one of ours does. Markdown takes the indent off again.
+            return textwrap.indent(f"{fence}text\n{text}\n{fence}", "  ")
         case Table():
             rows = [[_inline(cell, length).replace("|", r"\|") for cell in row] for row in (block.header, *block.rows)]
             rows.insert(1, ["---"] * len(block.header))
@@ -80,5 +82,5 @@ def _inline(text: str, length: int = 10**9) -> str:
     def defuse(match: re.Match[str]) -> str:
         return match[0] if match[0][0] == "\\" else f"\\{match[0]}"
 
-    line = _BLOCK_START.sub(r"\\\g<0>", clip(one_line(text), length))
+    line = _BLOCK_START.sub(r"\1\\", clip(one_line(text), length))
     return "".join(written if code is not None else _ACTIVE.sub(defuse, written) for written, code in spans(line))

@@ -15,6 +15,8 @@ TONES: dict[str, Tone] = {"approve": "good", "revise": "bad", "inconclusive": "w
 def outline(result: ReviewResult) -> list[Section]:
     aside = [finding for finding in _leads(result) if finding.why_not not in (None, "fixed")]
     concerns = "Concerns raised" if result.verdict is None else "How concerns were resolved"
+    if result.trial and result.verdict:
+        return _plan_sections(result)
     return [
         *(_answer_sections(result) if result.verdict is None else _plan_sections(result)),
         Section("Recommendations, by priority", [*map(_note, result.recommendations)]),
@@ -47,8 +49,11 @@ def _plan_sections(result: ReviewResult) -> list[Section]:
     return [
         Section("", head),
         Section("What the repository shows, with no model", [Line(fact) for fact in result.brief if model_free]),
-        Section("Summary", [Passage(result.summary)] if result.summary else []),
-        Section("Findings", [_entry(finding, result) for finding in counting]),
+        Section("Summary", [Passage(result.summary)] if result.summary and not result.trial else []),
+        Section(
+            "What the trial model raised" if result.trial else "Findings",
+            [_entry(finding, result) for finding in counting],
+        ),
     ]
 
 

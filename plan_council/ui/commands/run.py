@@ -1,10 +1,11 @@
 """`council` with no subcommand: runs the council."""
 
 import argparse
+import os
 import sys
 import threading
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from plan_council.core.errors import UsageError
 from plan_council.core.options import Options
@@ -33,7 +34,8 @@ def main(args: argparse.Namespace) -> int:
     from plan_council.ui.output import deliver, print_preview
     from plan_council.ui.progress import watch
 
-    council = Council(**given_options(args))
+    given = given_options(args)
+    council = Council(**(given or (_interview(Council()) if sys.stdin and sys.stdin.isatty() else {})))
     options = council.options()
     plan = _piped_plan(council, options)
     if options.dry_run:
@@ -42,6 +44,17 @@ def main(args: argparse.Namespace) -> int:
     with watch(council, options):
         result = council.run(plan=plan)
     return deliver(result, options)
+
+
+def _interview(council: "Council") -> dict[str, Any]:
+    """Bare `council` in a terminal."""
+    from plan_council.ui.questions import ask, pick
+
+    seats = council.roster().seats
+    chosen = pick("Who sits", [f"{seat.name} ({seat.provider.label})" for seat in seats], range(len(seats)))
+    answer = ask("Your question, or the path of a plan")
+    subject = {"file": answer} if os.path.isfile(answer) else {"prompt": answer}  # noqa: PTH113 (no error if long)
+    return subject if len(chosen) == len(seats) else {**subject, "agents": [seats[place].name for place in chosen]}
 
 
 def _piped_plan(council: "Council", options: Options) -> str | None:

@@ -1,0 +1,52 @@
+"""`council doctor`: one small real call to each provider that a run would use."""
+
+import asyncio
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from plan_council.api.request import redactor_for, why_unusable
+from plan_council.config.templates import load_templates
+from plan_council.core.options import Options
+from plan_council.core.replies.base import Prompt, Reply
+from plan_council.core.request import Request, Roster
+from plan_council.core.seats import Provider, Seat
+from plan_council.run.run import Run
+from plan_council.run.sources import Sources
+from plan_council.run.task import Failure, Task
+from plan_council.session.journal import Journal
+from plan_council.session.progress import Progress
+
+
+class Checkup(Reply):
+    ready: bool
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    provider: Provider
+    seats: list[str]
+    problem: str | None
+    seconds: float
+
+
+async def check_up(roster: Roster, options: Options) -> tuple[list[Diagnosis], list[str]]:
+    """A diagnosis for each provider, and the warnings that the calls gave."""
+    request = Request("checkup", options, roster, load_templates(), None, None, None, None, str(Path.cwd()))
+    run = Run("", request, Journal(), Sources(), redactor_for(roster))
+
+    async def diagnose(seat: Seat) -> Diagnosis:
+        started = time.monotonic()
+        if (problem := await asyncio.to_thread(why_unusable, seat.provider)) is None:
+            outcome = await run.ask(Task(seat, "checkup", Prompt("shared/checkup", Checkup)))
+            problem = outcome.cause if isinstance(outcome, Failure) else None
+        names = [each.name for each in everyone if each.provider == seat.provider]
+        return Diagnosis(seat.provider, names, problem, time.monotonic() - started)
+
+    everyone = roster.everyone()
+    providers = [seat.provider for seat in everyone]
+    firsts = [seat for place, seat in enumerate(everyone) if providers.index(seat.provider) == place]
+    try:
+        return await asyncio.gather(*map(diagnose, firsts)), Progress.of(run.journal.events).warnings
+    finally:
+        await run.caller.close()

@@ -1,0 +1,50 @@
+"""`council agents`: who can sit, on which models, and whether each key or login is there. It calls no model."""
+
+import argparse
+
+from plan_council.core.options import ROSTER_OPTIONS
+from plan_council.ui.flags import add_options, given_options
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_options(parser, ROSTER_OPTIONS)
+
+
+def main(args: argparse.Namespace) -> int:
+    from plan_council.api.council import Council
+    from plan_council.config.personas import bundled_config, config_path, load_config
+    from plan_council.config.roster import chosen_bench
+    from plan_council.core.seats import slug
+    from plan_council.members.discovery import availability, survey
+    from plan_council.session.report.blocks import Line, Section, Table
+    from plan_council.ui.output import print_sections
+
+    council = Council(**given_options(args))
+    options, seats = council.options(), council.roster().everyone()
+    config = load_config(options.personas)
+    aliases = {each.name: each.aliases for each in chosen_bench(config, options.council).personas}
+    providers = {repr(seat.provider) + repr(seat.provider.credentials()): seat.provider for seat in seats}.values()
+    states = [availability(provider) for provider in providers]
+    members = [
+        [
+            seat.name,
+            ", ".join([slug(seat.name), *aliases[seat.name]]) if seat.name in aliases else "",
+            seat.provider.label,
+            next(each.state for each in states if each.provider.label == seat.provider.label),
+        ]
+        for seat in seats
+    ]
+    known = [[each.provider.name, each.provider.model or "its own default", each.state] for each in survey()]
+    councils = bundled_config().councils | config.councils
+    print_sections(
+        [
+            Section("Members, for --agents", [Table(["Name", "Aliases", "Model", "State"], members)]),
+            Section("Providers, for --model", [Table(["Provider", "Model", "State"], known)]),
+            Section(
+                "Councils, for --council",
+                [Line(", ".join(each.name for each in named.personas), name) for name, named in councils.items()],
+            ),
+        ],
+        f"Config: {config_path(options.personas)}",
+    )
+    return 0

@@ -1,0 +1,215 @@
+import json
+from itertools import count
+from pathlib import Path
+
+import pytest
+
+from tests.support.council import PLAN, finding, ids, judge_all, opening, script, write_config
+from tests.support.loopback import Http
+
+REVISED = PLAN.replace("003_index", "004_index").replace("\n\n1.", "\n\nThe goal is a statement.\n\n1.")
+
+
+def revise(text=REVISED):
+    Path("plan.md").write_text(text)
+
+
+def fixed(request, **fields):
+    return judge_all(request, "fixed", "004_index.sql", **fields)
+
+
+@pytest.fixture
+def reviewed(review, provider):
+    """A first pass with the critic's blocker F1 at line 3 and major F2 at line 4."""
+    provider.script = script(critic_opening=opening(finding(3), finding(4, "major")))
+    result = review().json
+    provider.requests.clear()
+    return result
+
+
+def test_an_unchanged_plan_makes_no_call(reviewed, review, provider):
+    for _ in range(2):
+        again = review().json
+        assert (again["findings"], again["verdict"]) == (reviewed["findings"], "revise")
+        assert (provider.requests, again["usage"]["calls"], again["changes"]["unchanged"]) == ([], 0, True)
+
+
+@pytest.mark.parametrize("options", [["--fresh"], ["--prompt", "Other"], ["--agents", "critic"], ["--max-turns", "1"]])
+def test_other_terms_start_afresh(reviewed, review, provider, options):
+    assert review(*options).json["changes"] is None
+    assert provider.sent("opening")
+
+
+def test_a_change_in_what_a_look_up_showed_is_a_change(review, provider):
+    def critic(request):
+        asks = len(request.body["messages"]) == 2
+        return {"lookups": [{"tool": "read", "path": "shop/jobs.py"}]} if asks else opening(finding())
+
+    provider.script = script(critic_opening=critic)
+    review()
+    assert review().json["usage"]["calls"] == 0
+    Path("shop/jobs.py").write_text("pass\n")
+    assert review().json["usage"]["calls"] > 0
+
+
+@pytest.mark.parametrize("first", [{"critic": Http(401, {})}, {"critic": Http(401, {}), "opening": opening(finding())}])
+def test_a_review_with_a_seat_missing_is_no_baseline(review, provider, first):
+    provider.script = script(**first)
+    review()
+    provider.script = script()
+    assert review().json["changes"] is None
+
+
+def test_a_quick_review_is_no_baseline(review, provider):
+    review("--quick")
+    assert review().json["changes"] is None
+
+
+def test_a_different_plan_under_the_old_name_starts_afresh(reviewed, review, provider):
+    revise("# Add statements\n\nRewrite the billing service in another language, then retire the queue.\n")
+    provider.script = script()
+    assert review().json.items() >= {"changes": None, "findings": []}.items()
+
+
+def test_fixed_findings_approve_in_two_round_trips(reviewed, review, provider, council):
+    revise()
+    provider.script = script(recheck=fixed)
+
+    result = review().json
+
+    assert (result["verdict"], result["changes"]["fixed"]) == ("approve", ["F1", "F2"])
+    assert [request.stage for request in provider.requests] == ["recheck"] * 3 + ["draft"]
+    assert "- 1. Create `migrations/003_index.sql`" in provider.requests[0].prompt
+    report = council("show").out
+    assert report.index("Pass 2") < report.index("Fixed: F1") < report.index("## Summary")
+    assert f"+{len(REVISED) / len(PLAN) - 1:.0%}" in report
+
+
+def test_ids_stay_and_lines_follow_the_text(reviewed, review, provider):
+    revise()
+    provider.script = script(recheck=opening(judgements=[{"id": "F1", "status": "fixed", "quote": "004_index"}]))
+    outcome = review()
+    assert outcome.finding("F2").items() >= {"line": 6, "status": "standing"}.items()
+    assert outcome.json["changes"].items() >= {"fixed": ["F1"], "still_open": ["F2"], "new": []}.items()
+
+
+@pytest.mark.parametrize(
+    "replies",
+    [
+        {"recheck": opening()},
+        {"recheck": lambda request: judge_all(request, "fixed", "words that are nowhere")},
+        {"recheck": fixed, "critic_recheck": opening(), "critic_debate": Http(401, {})},
+    ],
+    ids=["silence", "no true quote", "only the others say so"],
+)
+def test_deleting_the_quoted_lines_fixes_nothing(reviewed, review, provider, replies):
+    revise("\n".join(line for line in REVISED.split("\n") if not line.startswith("2.")))
+    provider.script = script(**replies)
+    assert review().finding("F2")["counts"]
+
+
+def test_with_its_author_absent_all_who_are_heard_must_say_fixed(reviewed, review, provider):
+    revise()
+    provider.script = script(recheck=fixed, critic=Http(401, {}))
+    outcome = review()
+    assert (outcome.finding("F1")["status"], outcome.json["verdict"]) == ("fixed", "inconclusive")
+
+    provider.script = script(recheck=fixed, critic=Http(401, {}), security_recheck=opening())
+    assert review().finding("F1")["counts"]
+
+
+def test_a_split_goes_back_to_the_author_who_may_reopen(reviewed, review, provider):
+    revise()
+    provider.script = script(
+        critic_recheck=fixed,
+        critic_debate=lambda request: {"revise": [{"id": id, "action": "amend"} for id in ids(request, "revise")[:1]]},
+    )
+    outcome = review()
+    assert [outcome.finding(id)["status"] for id in ("F1", "F2")] == ["standing", "fixed"]
+    assert {note["id"] for note in outcome.json["dissent"]} == {"F2"}
+
+
+def test_a_fresh_nit_on_every_pass_does_not_keep_the_loop_going(reviewed, review, provider):
+    numbers = count()
+
+    def with_a_nit(status, line):
+        def reply(request):
+            nit = finding(line, "major", f"Nit {next(numbers)}", plan=Path("plan.md").read_text())
+            return judge_all(request, status, "004_index.sql") | {"findings": [nit]}
+
+        return script(recheck=reply)
+
+    revise()
+    provider.script = with_a_nit("standing", 8)
+    second = review().json
+    assert (second["verdict"], second["changes"]["new"]) == ("revise", [])
+    assert not provider.sent("debate")
+
+    revise(REVISED + "6. Keep the events for a year.\n")
+    provider.script = with_a_nit("fixed", 10)
+    third = review().json
+    assert third["verdict"] == "approve"
+    assert sum(each["late"] for each in third["findings"]) == 6
+
+
+@pytest.mark.parametrize(
+    ("line", "severity", "verdict"), [(5, "major", "revise"), (8, "major", "approve"), (8, "blocker", "revise")]
+)
+def test_on_the_second_pass_a_new_finding_must_be_a_blocker_or_in_the_change(
+    reviewed, review, provider, line, severity, verdict
+):
+    revise()
+    new = finding(line, severity, "New", plan=REVISED)
+    provider.script = script(recheck=fixed, security_recheck=lambda request: fixed(request) | {"findings": [new]})
+    assert review().json["verdict"] == verdict
+
+
+def test_a_piped_plan_follows_the_session_named(council, project, provider):
+    provider.script = script(critic_opening=opening(finding()), recheck=fixed)
+    first = council("--json", stdin=PLAN).json
+    assert council("--json", stdin=PLAN).json["changes"] is None
+    assert council("--json", "--follow", first["session"], stdin=REVISED).json["changes"]["fixed"] == ["F1"]
+
+
+def test_dismissals_change_the_verdict_with_no_call_and_only_a_person_clears_a_blocker(
+    reviewed, review, council, provider
+):
+    council("dismiss", "F2", "--reason", "Totals are archived.", "--as-agent")
+    assert "only a person" in council("dismiss", "F1", "--reason", "I prefer 003.", "--as-agent").out
+    assert [each["counts"] for each in review().json["findings"]] == [True, False]
+    assert "The agent asks to dismiss it: I prefer 003." in council("show").out
+
+    assert "approve" in council("dismiss", "f1", "--reason", "Known.", "--session", reviewed["session"]).out
+    assert review().json["verdict"] == "approve"
+    assert provider.requests == []
+
+
+def test_a_dismissal_covers_duplicates(review, council, provider):
+    provider.script = script(
+        opening=lambda request: opening(finding(title=request.model)),
+        draft={"summary": "One.", "groups": [{"ids": ["F1", "F2", "F3"]}]},
+    )
+    review()
+    council("dismiss", "F2", "--reason", "Known.")
+    assert {each["status"] for each in review().json["findings"]} == {"dismissed"}
+
+
+@pytest.mark.parametrize(("severity", "verdict"), [("major", "approve"), ("blocker", "revise")])
+def test_a_dismissed_finding_is_shown_to_members_and_does_not_return_reworded(
+    review, council, provider, severity, verdict
+):
+    provider.script = script(critic_opening=opening(finding(4, "major")))
+    review("--quick")
+    council("dismiss", "F1", "--reason", "Totals are archived.")
+    write_config(provider.url, ["critic", "newcomer"])
+    provider.script = script(newcomer_opening=opening(finding(4, severity, "In other words")))
+
+    assert review().json["verdict"] == verdict
+    assert "Totals are archived." in provider.sent("opening", "newcomer")[0].prompt
+    assert review("--fresh").json["verdict"] == "revise"
+
+
+def test_a_bad_dismissal_is_refused(reviewed, council):
+    assert "has no finding F9" in council("dismiss", "F9", "--reason", "No.").err
+    assert council("dismiss", "F1", "--reason", " ").code == 2
+    assert json.loads(council("show", "--json").out)["findings"] == reviewed["findings"]

@@ -1,0 +1,66 @@
+import os
+import sys
+from pathlib import Path
+
+import pytest
+
+from plan_council.config.personas import bundled_config, load_config
+from tests.support.council import script
+from tests.support.loopback import Http
+
+
+def test_agents_shows_aliases_and_key_states_without_a_key_or_a_call(council, monkeypatch):
+    monkeypatch.setenv("XAI_API_KEY", "a-real-looking-key")
+    listing = council("agents").out
+    assert "| The Architect | architect, arch | xai:grok-4.7 | key is set |" in listing
+    assert "GROQ_API_KEY is not set" in listing
+    assert "a-real-looking-key" not in listing
+
+
+def test_doctor_tries_each_provider_and_says_what_to_fix(council, project, provider):
+    provider.script = script(checkup={"ready": True})
+    assert council("doctor").out.startswith("# 4 of 4 providers answer")
+
+    provider.script = script(checkup={"ready": True}, critic=Http(404, {"error": {"message": "no such model"}}))
+    outcome = council("doctor", "--agents", "critic,security,xai")
+    assert outcome.code == 3
+    assert "no such model" in outcome.out
+    assert "XAI_API_KEY is not set" in outcome.out
+
+
+def test_init_offers_what_is_ready_and_takes_a_command(council, monkeypatch):
+    monkeypatch.setenv("XAI_API_KEY", "a-real-looking-key")
+    listing = council("init", stdin="").err
+    assert "1. xai:grok-4.7 (key is set)" in listing
+    assert [each.style for each in load_config(None).personas] == [each.style for each in bundled_config().personas]
+    assert "exists" in council("init").err
+
+    command = next(line.split(".")[0].strip() for line in listing.splitlines() if line.endswith("a command"))
+    council("init", "--force", stdin=f"99\n1,{command}\nmy-llm --name 'two words'\n")
+
+    assert [each.provider.command for each in load_config(None).personas] == [
+        None,
+        ["my-llm", "--name", "two words"],
+        None,
+    ]
+    files = list(Path(os.environ["COUNCIL_HOME"]).glob("personas*.yaml"))
+    assert ["a-real-looking-key" in file.read_text() for file in files] == [False, False]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+def test_bare_council_in_a_terminal_asks_and_then_runs(project, provider):
+    from tests.support.council import spawn, wait
+
+    keyboard, terminal = os.openpty()
+    os.write(keyboard, b"1,3\nPostgres or SQLite?\n")
+    outcome = wait(spawn(stdin=terminal))
+    os.close(keyboard)
+    os.close(terminal)
+
+    assert "Backed by 2 of 2: architect, security" in outcome.out
+    assert "Postgres or SQLite?" in provider.requests[0].prompt
+
+
+def test_a_member_cannot_start_another_council(review, monkeypatch, provider):
+    monkeypatch.setenv("COUNCIL_MEMBER", "1")
+    assert (review().code, provider.requests) == (2, [])
