@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test test-embedded test-ollama test-agents lint lock
+.PHONY: demo test test-embedded test-ollama test-agents test-browser test-wheel lint lock
 
 demo: .venv/.local
 	$(BIN)/python main.py --file examples/plan.md --repo examples/shop --fresh \
@@ -11,7 +11,7 @@ demo: .venv/.local
 test: .venv/.dev
 	$(BIN)/python -m pytest -q -n auto
 
-test-embedded test-ollama test-agents: .venv/.dev .venv/.local
+test-embedded test-ollama test-agents test-browser test-wheel: .venv/.dev .venv/.local
 	$(BIN)/python -m pytest -q -m $(@:test-%=%)
 
 lint: .venv/.dev .venv/.local

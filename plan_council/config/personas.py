@@ -164,7 +164,10 @@ def config_path(chosen: str | Path | None) -> Path:
 
 def load_config(chosen: str | Path | None) -> Config:
     path = config_path(chosen)
-    return bundled_config() if path == bundled() / "personas.yaml" else read_yaml(path, Config)
+    config = bundled_config() if path == bundled() / "personas.yaml" else read_yaml(path, Config)
+    if not config.model_fields_set:  # Discovery might choose a vendor that the lost text did not.
+        raise UsageError(f"{path} is empty: fill it in, or delete it to use the bundled council.")
+    return config
 
 
 @cache

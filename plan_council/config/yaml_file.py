@@ -18,7 +18,7 @@ _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
 def read_yaml(path: Path, model: type[M]) -> M:
-    text = read_text(path, MAX_BYTES)
+    text = read_text(path, MAX_BYTES).replace("\N{NO-BREAK SPACE}", " ")  # As pasted from a web page.
     root = None
     try:
         root = _compose(text)

@@ -11,9 +11,10 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u20
 
 
 def decode(data: bytes) -> str | None:
-    """The text of a file however it was saved, with "\\n" line ends. None if it is not text."""
+    """The text of a file however it was saved, with "\\n" line ends and no colour codes. None if it is not text."""
     import chardet
 
+    data = re.sub(rb"\x1b\[[\d;]*m", b"", data)  # As `git diff --color` leaves them.
     guess = chardet.detect(
         data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data) + 1, prefer_superset=True
     )

@@ -13,6 +13,7 @@ SAVED_AS = {
     "BOM": lambda text: text.encode("utf-8-sig"),
     "PowerShell": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
     "Windows-1252": lambda text: text.replace("\n", "\r\n").encode("cp1252"),
+    "colour codes": lambda text: text.replace("the", "\x1b[1;32mthe\x1b[m").encode(),
 }
 
 
@@ -28,6 +29,7 @@ def test_a_plan_gives_the_same_prompt_however_it_is_saved(council, project, prov
     "save",
     [
         *SAVED_AS.values(),
+        lambda text: text.replace(": ", ":\N{NO-BREAK SPACE}").encode(),
         lambda text: text.replace("  ", "\t").encode(),
         lambda text: text.replace("    ", "\t").encode(),
     ],
@@ -98,6 +100,7 @@ def test_bad_input_gets_one_sentence_and_no_call(council, project, provider, arg
         ("personas:\n  - name: A\n    provider: gogle\n", 'line 3: Unknown provider "gogle"'),
         ("personas:\n  - role: Nameless\n", 'line 2: "name" is missing'),
         ("personas: []\npersonas: []\n", 'line 2: "personas" is given twice'),
+        ("# nothing\n", "is empty"),
         ("- a list\n", "should be a mapping"),
         ("default_provider: xai\npersonas: [{name: A}, {name: a}]\n", "Two members"),
         ("default_provider: {base_url: 'http://u:hunter22@127.0.0.1/v1', model: m}\n", "holds a login"),
