@@ -1,0 +1,35 @@
+"""Counts the scores of an evaluation, and the election of a task's executor."""
+
+from collections.abc import Sequence
+from statistics import fmean
+
+from plan_council.core.replies.task import NOBODY
+from plan_council.core.results.rounds import Score, Vote
+from plan_council.core.results.task import ExecutorVote
+from plan_council.core.seats import slug
+
+
+def score_of(votes: Sequence[Vote]) -> Score:
+    scores = [vote.score for vote in votes if vote.score is not None]
+    average = round(fmean(scores), 2) if scores else None
+    return Score(average=average, min=min(scores, default=None), max=max(scores, default=None))
+
+
+def missing_votes(votes: Sequence[Vote], members: Sequence[str]) -> list[str]:
+    voted = {vote.member for vote in votes if vote.score is not None}
+    return [member for member in members if member not in voted]
+
+
+def choice_of(written: str, members: Sequence[str]) -> str | None:
+    return next((name for name in (*members, NOBODY) if slug(name) == slug(written)), None)
+
+
+def elect(votes: Sequence[ExecutorVote], candidates: Sequence[str]) -> str | None:
+    """Most votes, then most votes from others, then the earliest seat. "Nobody" has to win outright."""
+
+    def support(name: str) -> tuple[int, int]:
+        voters = [vote.member for vote in votes if vote.choice == name]
+        return len(voters), len(set(voters) - {name})
+
+    leader = max(candidates, key=support, default=None)
+    return leader if leader and support(leader)[0] >= max(1, support(NOBODY)[0]) else None
