@@ -11,9 +11,22 @@ if TYPE_CHECKING:
     from plan_council.core.results.base import Result
     from plan_council.core.results.forum import ForumResult
     from plan_council.core.results.review import ReviewResult
+    from plan_council.core.results.rounds import RoundsResult
+    from plan_council.core.results.task import TaskResult
     from plan_council.session.progress import Progress
 
-__all__ = ["Council", "Event", "ForumResult", "Progress", "Result", "ReviewResult", "UsageError", "dismiss"]
+__all__ = [
+    "Council",
+    "Event",
+    "ForumResult",
+    "Progress",
+    "Result",
+    "ReviewResult",
+    "RoundsResult",
+    "TaskResult",
+    "UsageError",
+    "dismiss",
+]
 
 # Imported on first use, so that `council --help` and an idle hook load none of it.
 _HOMES = {
@@ -23,6 +36,8 @@ _HOMES = {
     "Event": "core.events",
     "Result": "core.results.base",
     "ReviewResult": "core.results.review",
+    "RoundsResult": "core.results.rounds",
+    "TaskResult": "core.results.task",
     "ForumResult": "core.results.forum",
     "Progress": "session.progress",
 }

@@ -30,6 +30,8 @@ if TYPE_CHECKING:
     from plan_council.api.preview import Preview
     from plan_council.core.results.forum import ForumResult
     from plan_council.core.results.review import ReviewResult
+    from plan_council.core.results.rounds import RoundsResult
+    from plan_council.core.results.task import TaskResult
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -128,6 +130,24 @@ class Council:
     def review(self, **options: Any) -> "ReviewResult":
         """Reviews a plan, or answers an open question."""
         return wait_for(self.areview(**options))
+
+    @_keywords_of(Options)
+    async def arounds(self, **options: Any) -> "RoundsResult":
+        return cast("RoundsResult", await self.arun(**_as_protocol("rounds", options)))
+
+    @_keywords_of(Options)
+    def rounds(self, **options: Any) -> "RoundsResult":
+        """Evaluates an idea claim by claim, and scores it."""
+        return wait_for(self.arounds(**options))
+
+    @_keywords_of(Options)
+    async def atask(self, **options: Any) -> "TaskResult":
+        return cast("TaskResult", await self.arun(**_as_protocol("task", options)))
+
+    @_keywords_of(Options)
+    def task(self, **options: Any) -> "TaskResult":
+        """Has one member do a piece of work, and the others review it."""
+        return wait_for(self.atask(**options))
 
     @_keywords_of(Options)
     async def aforum(self, **options: Any) -> "ForumResult":

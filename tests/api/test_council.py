@@ -6,10 +6,11 @@ import threading
 import pytest
 
 import plan_council
-from plan_council import Council, ForumResult, ReviewResult, UsageError
+from plan_council import Council, ForumResult, ReviewResult, RoundsResult, TaskResult, UsageError
 from tests.support.council import PLAN, finding, opening
 from tests.support.forum import forum_script
 from tests.support.loopback import HANG
+from tests.support.rounds import WORK, members
 
 
 @pytest.fixture(autouse=True)
@@ -26,6 +27,15 @@ def test_a_review_is_typed_silent_and_what_the_command_shows(provider, capfd):
     assert (result.verdict, result.findings[0].line) == ("revise", 3)
     assert result.text().startswith("# Verdict: revise")
     assert capfd.readouterr() == ("", "")
+
+
+def test_rounds_and_tasks_return_their_own_types(provider):
+    provider.script = members()
+
+    rounds, task = Council().rounds(prompt="Keep events?"), Council().task(prompt="Write the policy.")
+
+    assert (type(rounds), rounds.score.average) == (RoundsResult, 7)
+    assert (type(task), task.status, task.work) == (TaskResult, "APPROVED", WORK)
 
 
 def test_every_exported_name_resolves():

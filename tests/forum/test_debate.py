@@ -1,7 +1,8 @@
 import pytest
 
 from tests.support.council import SEATS, write_config
-from tests.support.forum import MOTION, in_turn, speech
+from tests.support.forum import MOTION, speech
+from tests.support.rounds import in_turn
 
 
 def speakers(outcome):

@@ -3,8 +3,9 @@ import os
 from pathlib import Path
 
 from tests.support.agent_fakes import program
-from tests.support.forum import MOTION, forum_script, in_turn, speech
+from tests.support.forum import MOTION, forum_script, speech
 from tests.support.loopback import Http
+from tests.support.rounds import in_turn
 
 REFUSED = Http(403, {"error": {"message": "Not today."}})
 

@@ -1,7 +1,5 @@
 """A scripted forum, on the seats of tests/support/council.py."""
 
-from itertools import count
-
 from tests.support.council import script
 
 MOTION = "Use SQLite until writes contend."
@@ -9,12 +7,6 @@ MOTION = "Use SQLite until writes contend."
 
 def speech(says="My point.", **fields):
     return {"says": says, **fields}
-
-
-def in_turn(*replies):
-    """One reply a call, and the last for ever after."""
-    calls = count()
-    return lambda request: replies[min(next(calls), len(replies) - 1)]
 
 
 AGREEABLE = {
