@@ -11,7 +11,6 @@ from filelock import FileLock
 from pydantic import Field
 
 from plan_council.api.history import find_session
-from plan_council.session.memory import saved_review
 from plan_council.config.paths import data_home
 from plan_council.config.private_files import private_folder, write_private
 from plan_council.core.errors import UsageError, suggest
@@ -21,6 +20,7 @@ from plan_council.core.seats import slug
 from plan_council.core.text import lines_of, normalise
 from plan_council.evidence.redaction import Redactor
 from plan_council.session.frozen import stored_request
+from plan_council.session.memory import saved_review
 from plan_council.session.store import Session
 
 FEEDBACK_FORMAT = 1
@@ -61,6 +61,10 @@ class Feedback(Record):
     missed: list[Miss] = []
     review: Reviewed | None = None
     """None until something is said."""
+
+    @property
+    def session(self) -> str | None:
+        return self.review.session if self.review else None
 
 
 def mark_finding(finding: str, mark: Opinion, note: str = "", *, session: str | None = None) -> Feedback:

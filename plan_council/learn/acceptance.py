@@ -1,0 +1,82 @@
+"""Whose findings get accepted: from people's marks, and else from what was fixed or dismissed."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Literal
+
+from plan_council.core.errors import UsageError
+from plan_council.core.findings import Finding
+from plan_council.core.results.base import Record
+from plan_council.learn.feedback import Miss, Reviewed, all_feedback, reviewed
+from plan_council.session.store import list_sessions, session_named
+
+Fate = Literal["useful", "fixed", "wrong", "dismissed"]
+ACCEPTED = ("useful", "fixed")
+
+
+class Tally(Record):
+    persona: str
+    raised: int
+    useful: int
+    fixed: int
+    wrong: int
+    dismissed: int
+    acceptance: float | None
+    """Useful or fixed, as a share of the findings with any of the four fates."""
+
+
+@dataclass(frozen=True)
+class History:
+    reviews: list[Reviewed]
+    """Oldest first."""
+    fates: dict[str, Fate]
+    """By origin, so a finding carried through several passes has one."""
+    missed: dict[str, list[Miss]]
+    """By session."""
+
+    def tallies(self) -> list[Tally]:
+        findings = {each.origin: each for review in self.reviews for group in review.groups for each in group}
+        fates: dict[str, list[Fate | None]] = {}
+        for origin, finding in findings.items():
+            fates.setdefault(finding.author, []).append(self.fates.get(origin))
+        return [_tally(persona, each) for persona, each in sorted(fates.items())]
+
+
+def load_history() -> History:
+    """Every finished review of a plan, and those pruned since they were given feedback."""
+    said = [(feedback.review, feedback) for feedback in all_feedback() if feedback.review]
+    by_session = {review.session: review for review, _ in said}
+    for summary in list_sessions():
+        if summary.protocol == "review" and summary.state == "finished":
+            with suppress(UsageError, OSError):  # An open question, or pruned since it was listed.
+                by_session[summary.id] = reviewed(session_named(summary.id))
+    reviews = sorted(by_session.values(), key=lambda review: review.created)
+
+    latest = {each.origin: _inferred(each) for review in reviews for group in review.groups for each in group}
+    fates: dict[str, Fate] = {origin: fate for origin, fate in latest.items() if fate}
+    marks = [
+        (mark.at, each.origin, mark.mark)
+        for review, feedback in said
+        for group in review.groups
+        for each in group
+        if (mark := feedback.marks.get(each.id))
+    ]
+    fates.update((origin, opinion) for _, origin, opinion in sorted(marks))
+    return History(reviews, fates, {review.session: feedback.missed for review, feedback in said})
+
+
+def _inferred(finding: Finding) -> Fate | None:
+    return "fixed" if finding.fixed_in else "dismissed" if finding.dismissed else None
+
+
+def _tally(persona: str, fates: list[Fate | None]) -> Tally:
+    decided = [fate for fate in fates if fate]
+    return Tally(
+        persona=persona,
+        raised=len(fates),
+        useful=decided.count("useful"),
+        fixed=decided.count("fixed"),
+        wrong=decided.count("wrong"),
+        dismissed=decided.count("dismissed"),
+        acceptance=sum(fate in ACCEPTED for fate in decided) / len(decided) if decided else None,
+    )

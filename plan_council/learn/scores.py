@@ -1,0 +1,94 @@
+"""What the judged reports add up to. A missing report is named, and is in no figure."""
+
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+
+from plan_council.core.results.base import Record
+from plan_council.learn.cases import Case
+from plan_council.learn.intervals import Estimate, mean, rate, share
+from plan_council.learn.judge import Scored
+from plan_council.run.task import Failure
+
+
+class Score(Record):
+    setup: str
+    cases: dict[str, Scored]
+    missing: dict[str, str]
+    """The cause, by case."""
+    flaws: int
+    misses: int
+    recall: Estimate | None
+    sound_plans: int
+    false_blockers: int
+    """Blockers raised on sound plans."""
+    blocked: dict[str, list[str]]
+    """Their titles, by case."""
+    sound_blocked: Estimate | None
+    """The share of sound plans with a blocker."""
+    sound_revised: Estimate | None
+    findings: int
+    repeated: int
+    repeated_share: Estimate | None
+    tokens: Estimate | None
+    """This and the next two are for one review, without its judging."""
+    cost_usd: Estimate | None
+    seconds: Estimate | None
+
+
+class Comparison(Record):
+    """Two set-ups on the flawed cases that both have a score for."""
+
+    first: str
+    second: str
+    cases: int
+    flaws: int
+    first_misses: int
+    second_misses: int
+    recall_gain: Estimate
+
+
+def score(setup: str, cases: Sequence[Case], outcomes: Mapping[str, Scored | Failure]) -> Score:
+    scored = {name: each for name, each in outcomes.items() if isinstance(each, Scored)}
+    reports = [each.report for each in scored.values()]
+    sound = {case.name: scored[case.name] for case in cases if case.sound and case.name in scored}
+    blocked = {name: [one.title for one in each.unmatched_blockers] for name, each in sound.items()}
+    costs = [report.usage.cost_usd for report in reports]
+    return Score(
+        setup=setup,
+        cases=scored,
+        missing={name: each.cause for name, each in outcomes.items() if isinstance(each, Failure)},
+        flaws=sum(len(each.flaws) for each in scored.values()),
+        misses=sum(len(each.missed) for each in scored.values()),
+        recall=share([(each.hits, len(each.flaws)) for each in scored.values()]),
+        sound_plans=len(sound),
+        false_blockers=sum(map(len, blocked.values())),
+        blocked={name: titles for name, titles in blocked.items() if titles},
+        sound_blocked=share([(bool(titles), 1) for titles in blocked.values()]),
+        sound_revised=share([(each.report.revise, 1) for each in sound.values()]),
+        findings=sum(len(report.findings) for report in reports),
+        repeated=sum(each.repeated for each in scored.values()),
+        repeated_share=share([(each.repeated, len(each.report.findings)) for each in scored.values()]),
+        tokens=mean([report.usage.input_tokens + report.usage.output_tokens for report in reports]),
+        cost_usd=None if None in costs else mean([cost or 0 for cost in costs]),
+        seconds=mean([report.seconds for report in reports]),
+    )
+
+
+def comparisons(scores: Sequence[Score]) -> list[Comparison]:
+    return [comparison for pair in combinations(scores, 2) if (comparison := _compare(*pair))]
+
+
+def _compare(first: Score, second: Score) -> Comparison | None:
+    pairs = [(each, second.cases[name]) for name, each in first.cases.items() if name in second.cases and each.flaws]
+    gain = rate([(one.hits - other.hits, len(one.flaws)) for one, other in pairs], least=-1, most=1)
+    if gain is None:
+        return None
+    return Comparison(
+        first=first.setup,
+        second=second.setup,
+        cases=len(pairs),
+        flaws=sum(len(one.flaws) for one, _ in pairs),
+        first_misses=sum(len(one.missed) for one, _ in pairs),
+        second_misses=sum(len(other.missed) for _, other in pairs),
+        recall_gain=gain,
+    )

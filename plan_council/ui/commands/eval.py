@@ -1,0 +1,82 @@
+"""`council eval`: measures the council against one reviewer, on cases with known flaws."""
+
+import argparse
+import time
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from plan_council.core.errors import UsageError
+from plan_council.core.text import counted
+from plan_council.ui.flags import given_options
+from plan_council.ui.learning.shared import configure_study, running
+
+if TYPE_CHECKING:
+    from plan_council.learn.cases import Case
+    from plan_council.learn.evaluation import Outcomes
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    configure_study(parser, "agents", "max_turns")
+    parser.add_argument(
+        "--setups", default="council,quick,single,samples", metavar="A,B", help="what to compare (default: %(default)s)"
+    )
+    parser.add_argument(
+        "--reviewer",
+        action="append",
+        default=[],
+        metavar="SPEC",
+        help="the single reviewer's model; repeated, the samples take them in turn (default: the first seat's)",
+    )
+    parser.add_argument(
+        "-o", "--output-dir", dest="results", type=Path, metavar="DIR", help="where the chart and the JSON are written"
+    )
+
+
+def main(args: argparse.Namespace) -> int:
+    from plan_council.api.council import wait_for
+    from plan_council.config.private_files import write_private
+    from plan_council.learn.cases import load_cases
+    from plan_council.learn.evaluation import chosen_setups, evaluate, seats_of
+    from plan_council.learn.lab import evaluations_home
+    from plan_council.learn.study import open_study
+    from plan_council.ui.learning.chart import chart
+    from plan_council.ui.learning.tables import evaluation_sections, progress_line
+    from plan_council.ui.output import print_sections
+    from plan_council.ui.progress import say
+
+    setups, cases = chosen_setups(args.setups), load_cases(args.folder)
+    study = open_study(
+        judge=args.judge, reviewers=args.reviewer, jobs=args.jobs, attempt=args.attempt, **given_options(args)
+    )
+    folder = (args.results or evaluations_home()).expanduser().absolute()
+    try:
+        folder.mkdir(mode=0o777 if args.results else 0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise UsageError(f"Cannot write in {folder} ({error.strerror}): choose another --output-dir.") from error
+    done = count(1)
+
+    def on_case(case: "Case", outcomes: "Outcomes") -> None:
+        say(f"{next(done)} of {len(cases)}, {progress_line(case, outcomes)}")
+
+    seats = [seat for each in seats_of(study, setups).values() for seat in each]
+    with running(f"Evaluating {counted(len(cases), 'case')}", seats):
+        evaluation = wait_for(evaluate(study, cases, setups, on_case))
+
+    stem, as_json = (
+        f"evaluation-{time.strftime('%Y%m%d-%H%M%S')}",
+        evaluation.model_dump_json(ensure_ascii=True, indent=2),
+    )
+    files = f"Chart: {folder / stem}.svg\nEvery finding and match: {folder / stem}.json"
+    try:
+        write_private(folder / f"{stem}.json", as_json.encode())
+        write_private(folder / f"{stem}.svg", chart(evaluation).encode())
+    except OSError as error:
+        files = f"The chart was not written to {folder} ({error.strerror})."
+    if study.lab.base.options.json:
+        print(as_json)
+        for line in files.split("\n"):
+            say(line)
+    else:
+        print_sections(evaluation_sections(evaluation), files)
+    return 3 if any(each.missing for each in evaluation.setups) else 0

@@ -1,0 +1,79 @@
+"""`council feedback`: marks findings, records misses, shows whose findings are accepted, and exports cases."""
+
+import argparse
+import json
+from pathlib import Path
+
+from plan_council.core.text import counted, one_line
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print the acceptance by persona as JSON")
+    actions = parser.add_subparsers(
+        dest="action", metavar="ACTION", help="with none, shows which persona's findings get accepted"
+    )
+    for mark in ("useful", "wrong"):
+        marking = actions.add_parser(mark, help=f"mark a finding and its duplicates as {mark}")
+        marking.add_argument("finding", metavar="FINDING", help="its id, such as F3")
+        marking.add_argument("--note", default="", metavar="TEXT", help="why")
+    missed = actions.add_parser("missed", help="record a flaw that the review did not raise")
+    missed.add_argument("flaw", metavar="TEXT", help="what is wrong with the plan")
+    missed.add_argument("--line", type=int, metavar="N", help="the plan's line")
+    for action in actions.choices.values():
+        action.add_argument("--session", metavar="ID", help="the review (default: this repository's latest)")
+    export = actions.add_parser("export", help="turn reviews into cases for `council eval` and `council tune`")
+    export.add_argument("folder", type=Path, metavar="FOLDER")
+    export.add_argument("--session", metavar="ID", help="only this review (default: every plan with a known flaw)")
+
+
+def main(args: argparse.Namespace) -> int:
+    from plan_council.learn.feedback import mark_finding, record_missed
+
+    if args.action is None:
+        _print_acceptance(as_json=args.json)
+    elif args.action == "export":
+        _export(args.folder, args.session)
+    elif args.action == "missed":
+        feedback = record_missed(args.flaw, line=args.line, session=args.session)
+        print(f"Recorded a flaw that {feedback.session} missed.")
+    else:
+        feedback = mark_finding(args.finding, args.action, args.note, session=args.session)
+        hint = " To take it out of the verdict, use `council dismiss`." if args.action == "wrong" else ""
+        print(f"Marked {args.finding.upper()} of {feedback.session} as {args.action}.{hint}")
+    return 0
+
+
+def _export(folder: Path, session: str | None) -> None:
+    from plan_council.learn.export import export_cases
+
+    exported = export_cases(folder, session=session)
+    for name, reason in exported.skipped.items():
+        print(one_line(f"Skipped {name}: {reason}."))
+    print(one_line(f"Wrote {counted(len(exported.written), 'case')} to {folder}."))
+
+
+def _print_acceptance(*, as_json: bool) -> None:
+    from plan_council.learn.acceptance import load_history
+    from plan_council.session.report.blocks import Section, Table
+    from plan_council.ui.output import print_sections
+
+    history = load_history()
+    tallies, missed = history.tallies(), sum(map(len, history.missed.values()))
+    if as_json:
+        personas = [each.model_dump() for each in tallies]
+        print(json.dumps({"reviews": len(history.reviews), "missed": missed, "personas": personas}, indent=2))
+        return
+    rows = [
+        [
+            each.persona,
+            *map(str, (each.raised, each.useful, each.fixed, each.wrong, each.dismissed)),
+            "no feedback" if each.acceptance is None else f"{each.acceptance:.0%}",
+        ]
+        for each in tallies
+    ]
+    table = Table(["Persona", "Raised", "Useful", "Fixed", "Wrong", "Dismissed", "Accepted"], rows)
+    footer = (
+        f"{counted(len(history.reviews), 'review')}, and {counted(missed, 'flaw')} recorded as missed. "
+        "Add to it with `council feedback useful F1`, `wrong F1` or `missed TEXT`."
+    )
+    print_sections([Section("", [table] if rows else [])], footer)

@@ -1,0 +1,61 @@
+"""An evaluation as an SVG chart: a panel for each measure, and in it a bar with its interval for each set-up."""
+
+from collections.abc import Iterator, Sequence
+from html import escape
+
+from plan_council.learn.evaluation import Evaluation
+from plan_council.learn.scores import Score
+from plan_council.ui.learning.tables import MEASURES, Measure, size_of
+
+_COLOURS = {"council": "#0072b2", "quick": "#56b4e9", "single": "#d55e00", "samples": "#e69f00"}
+_MARGIN, _HEAD, _PANEL, _ROW = 24, 84, 400, 24
+_LABELS, _TRACK = 66, 236
+_COLUMNS = 2
+
+
+def chart(evaluation: Evaluation) -> str:
+    scores = evaluation.setups
+    measures = [measure for measure in MEASURES if any(map(measure.of, scores))]
+    panel_height = 44 + _ROW * len(scores)
+    width, height = _MARGIN + _COLUMNS * _PANEL, _HEAD + panel_height * -(-len(measures) // _COLUMNS)
+    title = f"Evaluation of {size_of(evaluation)}"
+    missing = ", ".join(f"{len(each.missing)} of {each.setup}" for each in scores if each.missing)
+    note = "Whiskers are 95% intervals, by case. A model made the matches."
+    note += f" Reviews missing: {missing}." if missing else ""
+    note += " Trial model: not to be trusted." if evaluation.trial else ""
+    parts = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" '
+        'role="img" font-family="system-ui, sans-serif" font-size="13" fill="#1f2328">',
+        f"<title>{escape(title)}</title>",
+        f'<rect width="{width}" height="{height}" fill="#fff"/>',
+        _text(_MARGIN, 34, title, 'font-size="18" font-weight="600"'),
+        _text(_MARGIN, 56, note, 'fill="#59636e" font-size="12"'),
+    ]
+    for place, measure in enumerate(measures):
+        row, column = divmod(place, _COLUMNS)
+        corner = f"{_MARGIN + column * _PANEL} {_HEAD + row * panel_height}"
+        parts += [f'<g transform="translate({corner})">', *_panel(measure, scores), "</g>"]
+    return "\n".join([*parts, "</svg>\n"])
+
+
+def _panel(measure: Measure, scores: Sequence[Score]) -> Iterator[str]:
+    estimates = [measure.of(score) for score in scores]
+    most = 1 if measure.is_share else max(each.high or each.value for each in estimates if each) or 1
+    scale = _TRACK / most
+    yield _text(0, 12, measure.label, 'font-weight="600"')
+    for row, (score, estimate) in enumerate(zip(scores, estimates, strict=True)):
+        top = 24 + row * _ROW
+        yield _text(0, top + 12, score.setup)
+        yield f'<rect x="{_LABELS}" y="{top}" width="{_TRACK}" height="16" fill="#eff2f5"/>'
+        yield _text(_LABELS + _TRACK + 8, top + 12, measure.show(estimate.value) if estimate else "n/a")
+        if estimate is None:
+            continue
+        colour = _COLOURS[score.setup]
+        yield f'<rect x="{_LABELS}" y="{top}" width="{estimate.value * scale:.1f}" height="16" fill="{colour}"/>'
+        if estimate.low is not None and estimate.high is not None:
+            left, right = (round(_LABELS + end * scale, 1) for end in (estimate.low, estimate.high))
+            yield f'<path d="M{left} {top + 4}v8m0 -4H{right}m0 -4v8" fill="none" stroke="#1f2328"/>'
+
+
+def _text(x: int, y: int, text: str, attributes: str = "") -> str:
+    return f'<text x="{x}" y="{y}" {attributes}>{escape(text)}</text>'
