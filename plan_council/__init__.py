@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from plan_council.core.results.review import ReviewResult
     from plan_council.core.results.rounds import RoundsResult
     from plan_council.core.results.task import TaskResult
+    from plan_council.core.results.verify import VerifyResult
     from plan_council.session.progress import Progress
 
 __all__ = [
@@ -25,6 +26,7 @@ __all__ = [
     "RoundsResult",
     "TaskResult",
     "UsageError",
+    "VerifyResult",
     "dismiss",
 ]
 
@@ -39,6 +41,7 @@ _HOMES = {
     "RoundsResult": "core.results.rounds",
     "TaskResult": "core.results.task",
     "ForumResult": "core.results.forum",
+    "VerifyResult": "core.results.verify",
     "Progress": "session.progress",
 }
 

@@ -4,6 +4,7 @@ import asyncio
 import inspect
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypedDict, TypeVar, Unpack, cast
@@ -11,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypedDict, 
 from pydantic import ValidationError
 
 from plan_council.api import execution
-from plan_council.api.history import find_session
+from plan_council.api.history import find_session, reviewed
 from plan_council.api.listeners import Audience
 from plan_council.api.request import build_request, repository_for, seat_council
 from plan_council.config.personas import Config, Officer, Persona, load_config
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     from plan_council.core.results.review import ReviewResult
     from plan_council.core.results.rounds import RoundsResult
     from plan_council.core.results.task import TaskResult
+    from plan_council.core.results.verify import VerifyResult
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -112,11 +114,8 @@ class Council:
     async def arun(self, **options: Any) -> Result:
         """Raises UsageError for bad input, before any model is called. A member's failure is part of the result."""
         settled, config = self._settle(options)
-        if settled.dry_run:
-            raise UsageError("dry_run is set, so nothing may be sent: call preview(), or pass dry_run=False.")
         request, redactor = await asyncio.to_thread(self._request, settled, config)
-        audience = Audience(self._listeners)
-        return audience.noted_in(await execution.start(request, redactor, settled.evidence, [audience.tell]))
+        return await self._start(request, redactor, settled)
 
     @_keywords_of(Options)
     def run(self, **options: Any) -> Result:
@@ -158,6 +157,17 @@ class Council:
         """Debates an open question with no script."""
         return wait_for(self.aforum(**options))
 
+    async def averify(self, session: str | None = None, **options: Any) -> "VerifyResult":
+        """Checks the work done since a review, by default this repository's latest, against its plan and findings."""
+        subject, sitters, commit = reviewed(session)
+        settled, config = self._settle({**sitters, **self._given, **options, **subject})
+        request, redactor = await asyncio.to_thread(self._request, settled, config)
+        request = replace(request, protocol="verify", commit=commit, roster=Roster(request.roster.seats, {}))
+        return cast("VerifyResult", await self._start(request, redactor, settled))
+
+    def verify(self, session: str | None = None, **options: Any) -> "VerifyResult":
+        return wait_for(self.averify(session, **options))
+
     @_keywords_of(Options)
     def preview(self, **options: Any) -> "Preview":
         """What a run would send to whom, and its estimated cost. No model is called."""
@@ -183,8 +193,13 @@ class Council:
         config = self._with_members(self._load(request.options.personas), request.options.council)
         return seat_council(request.options, config, repository, lambda: self._discover(self._host))
 
+    async def _start(self, request: Request, redactor: Redactor, options: Options) -> Result:
+        if options.dry_run:
+            raise UsageError("dry_run is set, so nothing may be sent: call preview(), or pass dry_run=False.")
+        audience = Audience(self._listeners)
+        return audience.noted_in(await execution.start(request, redactor, options.evidence, [audience.tell]))
+
     def _request(self, options: Options, config: Config) -> tuple[Request, Redactor]:
-        _check_bases(chosen_bench(config, options.council).knowledge)
         return build_request(options, config, lambda: self._discover(self._host))
 
     def _with_members(self, config: Config, council: str | None) -> Config:
@@ -233,19 +248,6 @@ def _in_a_thread(work: Coroutine[Any, Any, T]) -> T:
         except KeyboardInterrupt:
             interrupted.set_result(None)
             raise
-
-
-def _check_bases(shared: list[str]) -> None:
-    """A council is used from any folder, so one that happens to have its base's name must not be sent instead."""
-    for name in shared:
-        if Path(name).name == name and Path(name).exists():
-            from plan_council.evidence.knowledge.bases import names
-
-            if name not in names():
-                raise UsageError(
-                    f'The council needs the knowledge base "{name}": fill it with "council knowledge add {name} '
-                    f'FOLDER_URL_OR_FEED", or write ./{name} in its config for the folder here.'
-                )
 
 
 def _as_protocol(protocol: str, options: dict[str, Any]) -> dict[str, Any]:

@@ -1,16 +1,18 @@
 """Past sessions: finding them, and recording a decision on a finding."""
 
 from pathlib import Path
+from typing import Any
 
 from plan_council.api.execution import present
 from plan_council.core.errors import UsageError, suggest
 from plan_council.core.findings import Dismissal
-from plan_council.core.options import Options
+from plan_council.core.options import ROSTER_OPTIONS, Options
 from plan_council.core.results.review import ReviewResult
 from plan_council.core.text import normalise
 from plan_council.evidence.locate import git_root
 from plan_council.evidence.redaction import Redactor
 from plan_council.session.ending import finish
+from plan_council.session.frozen import stored_request
 from plan_council.session.memory import saved_review
 from plan_council.session.store import Session, Summary, list_sessions, session_named
 
@@ -31,12 +33,31 @@ def sessions_here() -> list[Summary]:
 def find_session(id: str | None, *, of_a_plan: bool = False) -> Session:
     """With no id, the latest session of this repository."""
     if id is None:
-        verdicts = ("approve", "revise", "inconclusive")
-        id = next((each.id for each in sessions_here() if not of_a_plan or each.outcome in verdicts), None)
+        id = next((each.id for each in sessions_here() if not of_a_plan or each.reviews_a_plan), None)
     if id is None:
         kind = "review of a plan" if of_a_plan else "session"
         raise UsageError(f"This repository has no {kind} yet: run one, or name an id from `council sessions`.")
     return session_named(id)
+
+
+def reviewed(id: str | None) -> tuple[dict[str, Any], dict[str, Any], str]:
+    """Of a finished review: the options that name its subject, those that seated its members, and its commit."""
+    session = find_session(id, of_a_plan=True)
+    saved_review(events := session.events())
+    request = stored_request(events[0])
+    if request.commit is None:
+        raise UsageError(f"Session {session.id} read no git repository with a commit, so there is no diff to check.")
+    subject = {
+        "protocol": "review",
+        "follow": session.id,
+        "prompt": request.options.prompt,
+        "plan": request.plan,
+        "file": request.plan_path,
+        "repo": request.repository,
+        "no_repo": False,
+        "fresh": False,
+    }
+    return subject, {name: getattr(request.options, name) for name in ROSTER_OPTIONS}, request.commit
 
 
 def dismiss(finding: str, reason: str, *, session: str | None = None, as_agent: bool = False) -> ReviewResult:

@@ -69,7 +69,11 @@ async def preview(request: Request, redactor: Redactor, evidence: Sequence[str])
     seats = [
         seat for seat in request.roster.everyone() if seat in officers or seat not in request.roster.officers.values()
     ]
-    recipients = [_recipient(seat, run.first_prompts.get(seat.name, []), calls) for seat in seats if run.first_prompts]
+    researchers = {seat.researcher.name for seat in request.roster.seats if seat.researcher}
+    recipients = [
+        _recipient(seat, run.first_prompts.get(seat.name, []), 2 if seat.name in researchers else calls)
+        for seat in (seats if run.first_prompts else [])
+    ]
     costs = [each.cost_usd for each in recipients if not each.subscription]
     return Preview(
         recipients=recipients,

@@ -9,7 +9,7 @@ from pathlib import Path
 from plan_council.api.sandbox import check_sandbox
 from plan_council.config.personas import Config, load_team
 from plan_council.config.providers import known_providers, missing_credential
-from plan_council.config.roster import Seating
+from plan_council.config.roster import Seating, chosen_bench
 from plan_council.config.templates import load_templates
 from plan_council.core.errors import MemberError, UsageError
 from plan_council.core.options import Options
@@ -44,7 +44,7 @@ def build_request(options: Options, config: Config, discover: Callable[[], Provi
         plan=None,
         follow=options.follow and session_named(options.follow).id,
         evidence=[redactor.mask_uncounted(place) for place in options.evidence],
-        knowledge=[str(Path(place).absolute()) if Path(place).exists() else place for place in options.knowledge],
+        knowledge=_knowledge(options, config),
         personas=options.personas and str(Path(options.personas).expanduser().absolute()),
         output_dir=options.output_dir and str(_output_folder(options)),
     )
@@ -107,6 +107,21 @@ def _secrets(credentials: Iterable[str]) -> list[str]:
     return secrets
 
 
+def _knowledge(options: Options, config: Config) -> list[str]:
+    """Bases by name, and folders by a path that holds from any working directory."""
+    if not options.knowledge:
+        return []
+    from plan_council.evidence.knowledge.bases import names, require
+
+    # A council is used from any folder, so one that happens to have its base's name must not be sent instead.
+    for name in chosen_bench(config, options.council).knowledge:
+        if Path(name).name == name:
+            require(name)
+    return [
+        each if each in names() or not Path(each).exists() else str(Path(each).absolute()) for each in options.knowledge
+    ]
+
+
 def _plan_path(options: Options) -> Path | None:
     """None for a pipe, such as /dev/stdin: it names no plan that could be recognised again."""
     if options.file in (None, "-"):
@@ -131,6 +146,8 @@ def _plan(options: Options) -> tuple[str | None, Path | None]:
 
 def _check_usage(options: Options, plan: str | None) -> None:
     if plan is None and not options.prompt.strip():
+        if options.protocol != "review":
+            raise UsageError(f"--protocol {options.protocol} has nothing to work on: pass it with --prompt.")
         raise UsageError(
             "There is nothing to review: pass a plan with --file or on stdin, or a question with --prompt."
         )

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
+from plan_council.core.errors import MemberError
 from plan_council.core.seats import Reasoning
 
 
@@ -27,6 +28,9 @@ class Call:
     reasoning: Reasoning | None = None
     once: bool = False
     """Not to be sent again after a failure that the provider may have charged for."""
+
+    def too_slow(self) -> MemberError:
+        return MemberError(f"no answer within {self.timeout:g} s (raise --{'work' if self.once else 'member'}-timeout)")
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,10 @@ class MemberError(Exception):
     """A model gave no usable answer. The message holds the provider's own reason and the setting to change."""
 
 
+class EmptyReplyError(MemberError):
+    """The model finished, and said nothing."""
+
+
 @contextmanager
 def needs_extra(extra: str, purpose: str) -> Iterator[None]:
     """Wraps a late import, so that a missing extra names its install command."""

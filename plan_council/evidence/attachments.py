@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
+from plan_council.config.private_files import private_folder, write_private
 from plan_council.core.errors import UsageError
 from plan_council.evidence.documents import MB, extract, read_file
 from plan_council.evidence.download import AT_ONCE, download, is_url, without_login
 from plan_council.evidence.folders import files_at, local_path, nothing_readable
 from plan_council.evidence.knowledge.index import Document, Index
 from plan_council.evidence.knowledge.lookups import IndexLookups
-from plan_council.config.private_files import private_folder, write_private
 from plan_council.evidence.redaction import Redactor
 
 MAX_FILES = 500

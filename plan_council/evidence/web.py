@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlencode
 
+from plan_council.config.private_files import write_private
 from plan_council.core.errors import UsageError, needs_extra
 from plan_council.core.lookups import Lookup
 from plan_council.core.text import clip, one_line
 from plan_council.evidence.documents import extract
 from plan_council.evidence.download import MAX_SECONDS, download
 from plan_council.evidence.pages import page
-from plan_council.config.private_files import write_private
 from plan_council.evidence.redaction import Redactor
 
 MAX_RESULTS = 8

@@ -59,7 +59,7 @@ class EmbeddedMember:
                         temperature=call.temperature,
                     )
             except TimeoutError:
-                raise MemberError(f"no answer within {call.timeout:g} s (raise --member-timeout)") from None
+                raise call.too_slow() from None
         return Completion(model=self._model, cost_usd=0, **reply)
 
     async def close(self) -> None:

@@ -30,11 +30,15 @@ def read_reply(text: str, model: type[R]) -> tuple[R | None, list[LookupRequest]
     except ValidationError as error:
         raise MalformedReplyError(_describe(error)) from error
     try:
-        return model.model_validate({**candidates[0], "lookups": []}), lookups
+        reply = model.model_validate({**candidates[0], "lookups": None})
+        if reply.model_fields_set:
+            return reply, lookups
+        problem = "it has none of the fields asked for"
     except ValidationError as error:
-        if lookups:
-            return None, lookups
-        raise MalformedReplyError(_describe(error)) from error
+        problem = _describe(error)
+    if lookups:
+        return None, lookups
+    raise MalformedReplyError(problem)
 
 
 def _objects(text: str) -> Iterator[dict[str, Any]]:

@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 from pydantic_core import to_jsonable_python
 
 from plan_council.config.templates import Templates
-from plan_council.core.errors import MemberError
+from plan_council.core.errors import EmptyReplyError, MemberError
 from plan_council.core.events import Event, Kind
 from plan_council.core.lookups import Lookup, Reading
 from plan_council.core.replies.base import R
@@ -68,7 +68,7 @@ class Run:
         )
         if outcome.kind == "answered":
             return task.prompt.reply.model_validate(outcome.data["reply"])
-        return self.failures.setdefault(task.seat.name, Failure(outcome.data["cause"]))
+        return self.failures.setdefault(task.seat.name, Failure(outcome.data["cause"], outcome.data["empty"]))
 
     async def record(self, key: str, shape: type[T], effect: Callable[[], Awaitable[T]]) -> T:
         """Performs an effect once for the whole session: after a resume, the recorded value returns."""
@@ -140,10 +140,12 @@ class Run:
             self.journal.append(asked)
             reply = await conversation.reply()
         except StoppedError as error:
-            return outcome("failed", cause=f"the run stopped: {error}", unusable=[])
+            return outcome("failed", cause=f"the run stopped: {error}", empty=False, unusable=[])
         except MemberError as error:
             cause = clip(one_line(self.redactor.mask_uncounted(str(error))), 600)
-            return outcome("failed", cause=cause, unusable=conversation.unusable)
+            return outcome(
+                "failed", cause=cause, empty=isinstance(error, EmptyReplyError), unusable=conversation.unusable
+            )
         return outcome(
             "answered", reply=reply.model_dump(mode="json"), lines=[line for line in reply.remarks() if line]
         )

@@ -50,3 +50,5 @@ class Task(Generic[R]):
 @dataclass(frozen=True)
 class Failure:
     cause: str
+    empty: bool = False
+    """The model finished, and said nothing."""

@@ -85,7 +85,7 @@ def _lineage(request: Request, session: str) -> list[Summary]:
     options = request.options
     if options.fresh or not (options.follow or request.plan_path):
         return []
-    reviews = [each for each in list_sessions() if each.protocol == "review" and each.id != session and each.outcome]
+    reviews = [each for each in list_sessions() if each.reviews_a_plan and each.id != session]
     if options.follow:
         followed = session_named(options.follow).summary()
         return [each for each in reviews if each.lineage == followed.lineage]

@@ -42,6 +42,10 @@ class Summary:
     usage: dict[str, Any]
     seconds: float
 
+    @property
+    def reviews_a_plan(self) -> bool:
+        return self.protocol == "review" and self.outcome in ("approve", "revise", "inconclusive")
+
 
 @dataclass(frozen=True)
 class Session:

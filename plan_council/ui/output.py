@@ -16,12 +16,16 @@ from plan_council.session.report.common import dollars
 if TYPE_CHECKING:
     from plan_council.api.preview import Preview, Recipient
 
+_GATE_CODES = {"revise": 1, "incomplete": 1, "inconclusive": 3}
+
 
 def deliver(result: Result, options: Options) -> int:
     if options.json:
         sys.stdout.write(report.as_json(result))
     elif sys.stdout.isatty():
-        print_sections(report.outline(result), f"Full report: {result.report}" if result.report else "")
+        # A forum's conversation would scroll its decision off the screen.
+        shown = result if options.transcript else result.model_copy(update={"transcript": None})
+        print_sections(report.outline(shown), f"Full report: {result.report}" if result.report else "")
     elif options.transcript:
         sys.stdout.write(f"{report.as_markdown(result)}\nFull report: {result.report}\n")
     else:
@@ -31,8 +35,8 @@ def deliver(result: Result, options: Options) -> int:
         import webbrowser
 
         webbrowser.open(Path(result.report).as_uri())
-    if options.gate and result.outcome in ("revise", "inconclusive"):
-        return 1 if result.outcome == "revise" else 3
+    if options.gate and result.outcome in _GATE_CODES:
+        return _GATE_CODES[result.outcome]
     return 3 if result.failed else 0
 
 

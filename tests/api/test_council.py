@@ -82,7 +82,7 @@ async def awaited(event):
         (lambda: Council().add_researcher("Ada"), "add_member"),
         (lambda: Council().on_event(awaited), "plain function"),
         (lambda: Council().attach_knowledge("absent").forum(prompt="Which?"), "knowledge add absent"),
-        (lambda: Council().forum(), "nothing to review"),
+        (lambda: Council().forum(), "nothing to work on"),
     ],
 )
 def test_bad_input_is_refused_before_any_call(provider, mistake, advice):

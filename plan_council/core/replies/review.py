@@ -1,8 +1,6 @@
 """What members and the moderator reply in the review of a plan."""
 
-from typing import Annotated, Literal, Self
-
-from pydantic import model_validator
+from typing import Annotated, Literal
 
 from plan_council.core.replies.base import AnyCase, Evidence, Part, Quote, Reply, Words, one_of
 
@@ -88,12 +86,6 @@ class Debate(Reply):
     agree: list[Agreement] = []
     revise: list[Revision] = []
     new_findings: list[Proposal] = []
-
-    @model_validator(mode="after")
-    def _is_a_debate_reply(self) -> Self:
-        if not self.model_fields_set - {"lookups"}:
-            raise ValueError('give "concern", "agree", "revise" and "new_findings"')
-        return self
 
     def remarks(self) -> list[str]:
         return [

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, model_validator
+from pydantic import BeforeValidator
 
 from plan_council.core.replies.base import AnyCase, Evidence, Part, Reply, Words, one_of
 
@@ -87,12 +87,6 @@ class Correction(Part):
 class Moves(Reply):
     marks: list[Mark] = []
     corrections: list[Correction] = []
-
-    @model_validator(mode="after")
-    def _says_something(self) -> Self:
-        if not self.model_fields_set - {"lookups"}:
-            raise ValueError("give the fields of the format")
-        return self
 
     def remarks(self) -> list[str]:
         return [*(mark.remark() for mark in self.marks), *(correction.remark() for correction in self.corrections)]

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from plan_council.config.paths import data_home
+from plan_council.config.private_files import private_folder
 from plan_council.core.errors import UsageError, suggest
 from plan_council.core.text import counted
 from plan_council.evidence.download import without_login
@@ -14,7 +15,6 @@ from plan_council.evidence.folders import local_path, nothing_readable
 from plan_council.evidence.knowledge.index import Index
 from plan_council.evidence.knowledge.lookups import IndexLookups
 from plan_council.evidence.knowledge.refresh import Changes, Refresh, origin_of
-from plan_council.config.private_files import private_folder
 from plan_council.evidence.redaction import Redactor
 
 _NAME = re.compile(r"\w[\w-]{0,59}")
@@ -43,7 +43,7 @@ def open_knowledge(names_or_paths: Sequence[str], redactor: Redactor) -> Knowled
             if not index.sources():
                 raise nothing_readable(local_path(name), skipped)
         else:
-            index = Index(_existing(name))
+            index = Index(require(name))
             index.db.execute("BEGIN")  # one snapshot for the run, so that a refresh cannot unsettle a quote
             if not index.sources():
                 raise UsageError(f'The knowledge base "{name}" is empty: {_how_to_fill(name)}')
@@ -60,7 +60,7 @@ async def add(name: str, locations: Sequence[str], redactor: Redactor) -> Change
     if not _NAME.fullmatch(name):
         raise UsageError(f'"{name}" cannot name a knowledge base: put a name of letters, digits, "-" and "_" first.')
     origins = [origin_of(location) for location in locations]
-    file = private_folder(_folder()) / f"{name}{_SUFFIX}" if origins else _existing(name)
+    file = private_folder(_folder()) / f"{name}{_SUFFIX}" if origins else require(name)
     if new := not file.exists():
         file.touch(mode=0o600)
     with _opened(file) as index:
@@ -74,13 +74,13 @@ async def add(name: str, locations: Sequence[str], redactor: Redactor) -> Change
 
 def describe(name: str) -> tuple[str, list[str]]:
     """One line about the base, and what it is filled from."""
-    with _opened(_existing(name)) as index:
+    with _opened(require(name)) as index:
         return _describe(name, index), [without_login(origin) for origin in _origins(index)]
 
 
 def remove(name: str, locations: Sequence[str] = ()) -> None:
     """Removes these origins and their documents; with none, the whole base."""
-    file = _existing(name)
+    file = require(name)
     if not locations:
         try:
             for ending in ("", "-wal", "-shm"):
@@ -111,7 +111,7 @@ def _folder() -> Path:
     return data_home() / "knowledge"
 
 
-def _existing(name: str) -> Path:
+def require(name: str) -> Path:
     if name in names():
         return _folder() / f"{name}{_SUFFIX}"
     others = f" Or {suggest(name, names())}" if names() else ""

@@ -85,6 +85,10 @@ class Fault(Exception):
         return next((advice for applies, advice in cases if applies), "check the provider's settings")
 
 
+class Silence(Fault):
+    """The model finished, and said nothing."""
+
+
 def http_fault(status: int, headers: Mapping[str, str], text: str) -> Fault:
     if 300 <= status < 400:
         target = headers.get("location", "").partition("?")[0]

@@ -8,10 +8,10 @@ from time import monotonic
 from typing import Any
 
 from plan_council.core.calls import Call, Completion
-from plan_council.core.errors import MemberError
+from plan_council.core.errors import EmptyReplyError, MemberError
 from plan_council.core.seats import Provider
 from plan_council.core.text import clip, one_line
-from plan_council.members.api.faults import Fault
+from plan_council.members.api.faults import Fault, Silence
 from plan_council.members.api.gate import Gate, gate_for
 from plan_council.members.api.quirks import Quirks, quirks_of, retirement
 from plan_council.members.api.reply import read_reply
@@ -59,10 +59,11 @@ class ApiMember:
         try:
             completion = await self._persist(transport, call, attempts)
         except TimeoutError:
-            raise MemberError(f"no answer within {call.timeout:g} s (raise --member-timeout)") from None
+            raise call.too_slow() from None
         except Fault as fault:
             reason = clip(one_line(transport.without_secrets(fault.reason)), _LONGEST_REASON)
-            raise MemberError(f"{fault.what}{reason and ': '}{reason} ({fault.advice(self._provider)})") from None
+            error = EmptyReplyError if isinstance(fault, Silence) else MemberError
+            raise error(f"{fault.what}{reason and ': '}{reason} ({fault.advice(self._provider)})") from None
         # Only steps that led to an answer are kept, so one seat's bad request costs the others nothing.
         self._quirks = attempts.applied_to(self._quirks)
         return replace(completion, notices=self._news(call, attempts))

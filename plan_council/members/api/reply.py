@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from plan_council.core.calls import Completion
-from plan_council.members.api.faults import Fault, body_fault, page_title
+from plan_council.members.api.faults import Fault, Silence, body_fault, page_title
 
 _CUT_OFF = ("length", "model_length", "max_tokens", "max_output_tokens")
 _FILTERED = ("content_filter", "refusal", "safety", "prohibited", "recitation")
@@ -67,8 +67,8 @@ def _answer(message: dict[str, Any], finish: str) -> Completion:
     text = written[thinking.end() if thinking else 0 :].strip()
     if not text and finish not in _CUT_OFF:
         if thinking or message.get("reasoning") or message.get("reasoning_content"):
-            raise Fault("an empty reply, with only reasoning", fix=f"lower --reasoning, or {_ANOTHER_MODEL}")
-        raise Fault("an empty reply", fix=f"try again, or {_ANOTHER_MODEL}")
+            raise Silence("an empty reply, with only reasoning", fix=f"lower --reasoning, or {_ANOTHER_MODEL}")
+        raise Silence("an empty reply", fix=f"try again, or {_ANOTHER_MODEL}")
     return Completion(text, cut_off=finish in _CUT_OFF)
 
 

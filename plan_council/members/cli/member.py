@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from plan_council.config.templates import Templates, load_templates
 from plan_council.core.calls import Call, Completion
-from plan_council.core.errors import MemberError
+from plan_council.core.errors import EmptyReplyError, MemberError
 from plan_council.core.seats import Provider
 from plan_council.core.text import clip, one_line
 from plan_council.members.cli.agent import Agent
@@ -44,6 +44,8 @@ class CliMember:
                     ended = await run(agent.program, invocation, folder, call.timeout)
                 finally:
                     agent.clean_up(folder)
+        except TimeoutError:
+            raise call.too_slow() from None
         except OSError as error:
             raise MemberError(f"its scratch files cannot be written: {error} (check TMPDIR)") from error
         completion = _read(agent, ended, call)
@@ -66,13 +68,14 @@ def _prompt(agent: Agent, call: Call) -> str:
 def _read(agent: Agent, ended: Exit, call: Call) -> Completion:
     try:
         completion = agent.completion(ended, call)
-        if completion.text.strip() or completion.cut_off:
-            return completion
-        reason = "the answer was empty"
     except MemberError as error:
         reason = str(error)
     except (LookupError, TypeError, AttributeError) as error:
         reason = f"unreadable output: {error!r}"
+    else:
+        if completion.text.strip() or completion.cut_off:
+            return completion
+        raise EmptyReplyError(f"the answer was empty ({_fix(agent, '')})")
     reason = clip(one_line(masked(reason, agent.environment)), 400)
     raise MemberError(f"{reason} ({_fix(agent, reason)})")
 

@@ -43,15 +43,13 @@ def scratch_folder() -> Iterator[Path]:
 
 
 async def run(program: str, invocation: Invocation, folder: Path, timeout: float) -> Exit:
-    try:
-        with _started(program, invocation, folder) as child:
-            async with asyncio.timeout(timeout):
-                while child.process.poll() is None:
-                    child.check_size()
-                    await asyncio.sleep(0.02)
-            return child.exit()
-    except TimeoutError:
-        raise MemberError(f"no answer within {timeout:g} s (raise --member-timeout)") from None
+    """Raises TimeoutError, once the child and its children are ended."""
+    with _started(program, invocation, folder) as child:
+        async with asyncio.timeout(timeout):
+            while child.process.poll() is None:
+                child.check_size()
+                await asyncio.sleep(0.02)
+        return child.exit()
 
 
 def probe(program: str, arguments: list[str], environment: dict[str, str]) -> Exit:

@@ -6,9 +6,9 @@ from plan_council.core.seats import Seat
 from plan_council.nodes.rounds.panel import Panel
 from plan_council.rules.acceptance import Dossier, Draft, Ending
 from plan_council.run.run import Run
+from plan_council.run.task import Failure
 
 READING_CHARACTERS = 80_000
-_EMPTY = ("an empty reply", "the answer was empty")
 
 
 class Commission(Panel):
@@ -32,16 +32,16 @@ class Commission(Panel):
                 room -= len(text)
         return shown, len(read) - len(shown)
 
-    def failed_draft(self, number: int, cause: str) -> Draft:
+    def failed_draft(self, number: int, failure: Failure) -> Draft:
         """Members report an empty or a cut-off reply as a failure. Here one is a poor draft, and the other paid for."""
-        if cause.startswith(_EMPTY):
+        if failure.empty:
             return Draft(number, "")
         calls = (
             event.data["completion"]
             for event in reversed(self.run.journal.events)
             if event.kind == "called" and event.stage == f"draft/{number}"
         )
-        return Draft(number, next((call["text"] for call in calls if call["cut_off"]), ""), cause)
+        return Draft(number, next((call["text"] for call in calls if call["cut_off"]), ""), failure.cause)
 
     def ending(self) -> Ending:
         if ending := self.dossier.drafts and self.dossier.ending(self.run.options.max_reviews):

@@ -68,7 +68,7 @@ class Work(Stage[Commission, Prose]):
         if name in replies:
             draft = Draft(number, replies[name].text)
         else:
-            draft = state.failed_draft(number, shared["run"].failures[name].cause)
+            draft = state.failed_draft(number, shared["run"].failures[name])
         state.dossier.drafts.append(draft)
         return "review" if draft.good else "output"
 

@@ -1,0 +1,57 @@
+"""What changed in a repository since a commit, committed or not, masked and without what is never read."""
+
+import os
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+from plan_council.core.errors import UsageError
+from plan_council.core.text import decode, lines_of
+from plan_council.evidence.repository import Repository, git, is_secret
+
+MAX_FILES = 500
+_CONTEXT_LINES = 2
+
+
+@dataclass(frozen=True)
+class FileChange:
+    path: str
+    diff: str
+    """With context, and the numbers of the lines as they are now."""
+    changed: str
+    """The added and removed lines alone: what a quote must come from to prove that work was done."""
+
+
+def changes_since(repository: Repository, commit: str, *, ignore: str | None) -> list[FileChange]:
+    root = repository.root
+    tracked = git(root, "diff", "--name-only", "--no-renames", "--relative", "-z", commit, "--")
+    if tracked is None:
+        raise UsageError(f"git cannot compare {root} with the reviewed commit {commit[:12]}: fetch or restore it.")
+    untracked = git(root, "ls-files", "--others", "--exclude-standard", "-z") or b""
+    names = sorted(set(os.fsdecode(tracked + untracked).split("\0")) - {"", ignore and repository.relative(ignore)})
+    if len(names) > MAX_FILES:
+        raise UsageError(f"{len(names):,} files changed since the review, over the limit of {MAX_FILES}: verify less.")
+    return [
+        _change(repository, commit, name) for name in names if not is_secret(name) and not repository.withheld(name)
+    ]
+
+
+def _change(repository: Repository, commit: str, path: str) -> FileChange:
+    stored = git(repository.root, "cat-file", "blob", f"{commit}:./{path}")
+    old, new = repository.redactor.mask_uncounted(decode(stored or b"") or ""), repository.text(path)
+    exists = os.path.lexists(repository.root / path)
+    heading = "new file" if stored is None else "changed file" if exists else "deleted file"
+    if exists and new is None:
+        return FileChange(path, f"{heading} (not text)", heading)
+    before, after = lines_of(old) if old else [], lines_of(new) if new else []
+    shown, changed = [heading], [heading]
+    for group in SequenceMatcher(None, before, after).get_grouped_opcodes(_CONTEXT_LINES):
+        shown.append("…")
+        for kind, old_start, old_end, start, end in group:
+            removed = [] if kind == "equal" else before[old_start:old_end]
+            shown += [f"- {line}" for line in removed]
+            shown += [
+                f"{' ' if kind == 'equal' else '+'} {n}| {line}" for n, line in enumerate(after[start:end], start + 1)
+            ]
+            changed += [] if kind == "equal" else [*removed, *after[start:end]]
+    repository.redactor.count(diff := "\n".join(shown))
+    return FileChange(path, diff, "\n".join(changed))

@@ -1,0 +1,23 @@
+"""`council verify`: checks the work done since a review against its plan and findings."""
+
+import argparse
+
+from plan_council.core.options import ROSTER_OPTIONS, SHOW_OPTIONS
+from plan_council.ui.flags import add_options, given_options
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("id", nargs="?", metavar="ID", help="the review (default: this repository's latest)")
+    add_options(parser, (*ROSTER_OPTIONS, "reasoning", "quick", "timeout", "member_timeout", "max_cost", *SHOW_OPTIONS))
+
+
+def main(args: argparse.Namespace) -> int:
+    from plan_council.api.council import Council
+    from plan_council.ui.output import deliver
+    from plan_council.ui.progress import watch
+
+    council = Council(**given_options(args))
+    options = council.options()
+    with watch(council, options):
+        result = council.verify(args.id)
+    return deliver(result, options)

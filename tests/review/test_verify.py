@@ -1,0 +1,83 @@
+from pathlib import Path
+
+import pytest
+
+from tests.support.council import finding, opening, script
+from tests.support.loopback import Http
+from tests.support.repos import git
+
+
+def step(line, status, path="", quote=""):
+    claimed = finding(line)
+    evidence = [{"path": path, "quote": quote}] if path else []
+    return {"line": line, "quote": claimed["quote"], "step": f"Step at {line}", "status": status, "evidence": evidence}
+
+
+INDEX = step(3, "done", "migrations/004_index.sql", "CREATE INDEX")
+NO_CORRECTIONS = {"corrections": []}
+
+
+@pytest.fixture
+def worked(review, provider, project):
+    """A review with the blocker F1, then work: one file committed, one changed, one deleted, and two secret."""
+    provider.script = script(critic_opening=opening(finding()))
+    review()
+    Path("migrations/004_index.sql").write_text("CREATE INDEX by_time ON events (at);\n")
+    git(project, "add", "-A")
+    git(project, "commit", "-qm", "Index")
+    Path("shop/routes.py").write_text(Path("shop/routes.py").read_text() + "URL = 'postgres://app:s3cr3tpw@db'\n")
+    Path("shop/jobs.py").unlink()
+    Path(".env").write_text("DB=only-in-dot-env\n")
+    provider.requests.clear()
+
+
+def test_it_lists_what_was_done_skipped_and_done_otherwise(worked, council, provider):
+    steps = [INDEX, step(4, "done_otherwise", "shop/jobs.py", "DELETE FROM events"), step(6, "skipped")]
+    provider.script = script(inventory={"steps": steps, "items": [{**INDEX, "id": "F1"}]}, corrections=NO_CORRECTIONS)
+
+    outcome = council("verify", "--json")
+
+    statuses = {item["id"]: item["status"] for item in outcome.json["items"]}
+    assert statuses == {"F1": "done", "S1": "done", "S2": "done_otherwise", "S3": "skipped"}
+    assert outcome.json["changed_files"] == ["migrations/004_index.sql", "shop/jobs.py", "shop/routes.py"]
+    assert [request.stage for request in provider.requests] == ["inventory", "corrections", "corrections"]
+    assert not any(secret in provider.requests[0].prompt for secret in ("s3cr3tpw", "only-in-dot-env"))
+    assert outcome.code == 0
+    shown = council("show", "--gate")
+    assert (shown.code, shown.out.splitlines()[0]) == (1, "# Work: incomplete (1 skipped, 1 done otherwise, 2 done)")
+
+
+@pytest.mark.parametrize("quote", ["def list_orders(request):", "words that are nowhere"])
+def test_done_needs_a_quote_from_a_changed_line(worked, council, provider, quote):
+    provider.script = script(
+        inventory={"steps": [step(5, "done", "shop/routes.py", quote)]}, corrections=NO_CORRECTIONS
+    )
+    assert [item["status"] for item in council("verify", "--json").json["items"]] == ["unconfirmed"] * 2
+
+
+def test_the_least_favourable_account_stands(worked, council, provider):
+    provider.script = script(
+        inventory={"steps": [INDEX]},
+        critic_corrections={"corrections": [{"id": "S1", "status": "skipped", "note": "Wrong table."}]},
+        security_corrections={"corrections": [{**INDEX, "id": "S1"}]},
+    )
+    item = council("verify", "--json").json["items"][1]
+    assert (item["status"], item["note"], item["disputed"]) == ("skipped", "Wrong table.", True)
+
+
+def test_a_failed_lister_is_replaced_and_the_work_is_not_called_complete(worked, council, provider):
+    inventory = {"steps": [INDEX], "items": [{**INDEX, "id": "F1"}]}
+    provider.script = script(architect=Http(401, {}), inventory=inventory, corrections=NO_CORRECTIONS)
+    outcome = council("verify")
+    assert (outcome.code, outcome.out.splitlines()[0]) == (3, "# Work: inconclusive (2 done)")
+
+    provider.script = script(inventory=inventory, corrections=NO_CORRECTIONS)
+    assert council("verify", "--gate").code == 0
+
+
+def test_with_no_review_or_no_work_there_is_nothing_to_verify(review, council, provider):
+    assert "no review of a plan" in council("verify").err
+    review()
+    outcome = council("verify")
+    assert (outcome.code, "has changed since the review" in outcome.err) == (2, True)
+    assert len(council("sessions", "--json").json) == 1
