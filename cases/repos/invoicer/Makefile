@@ -1,0 +1,7 @@
+.PHONY: test wheel
+
+test:
+	python -m pytest -q
+
+wheel:
+	python -m pip wheel --no-deps -w dist .

@@ -1,0 +1,3 @@
+module example.com/stashd
+
+go 1.22
