@@ -1,0 +1,51 @@
+"""Codex as a host. It has no plan event, so the hook looks for a plan at the end of every turn."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from plan_council.ui.hosts.host import HOOK_SECONDS, Host, Json, Proposal
+from plan_council.ui.hosts.transcript import field, rows, texts
+
+_PLAN = re.compile(r"^<proposed_plan>\s*\n(.*?)^</proposed_plan>", re.DOTALL | re.MULTILINE)
+_TAIL_BYTES = 8_000_000
+
+
+def _proposal(event: Json) -> Proposal | None:
+    plans = _PLAN.findall(event.get("last_assistant_message") or "")
+    if not plans and event.get("transcript_path"):
+        # In plan mode the plan is cut out of the message, and permission_mode does not say "plan".
+        plans = [
+            field(row, "payload", "item", "text")
+            for row in rows(Path(event["transcript_path"]), b'"Plan"', tail=_TAIL_BYTES)
+            if field(row, "payload", "item", "type") == "Plan" and row["payload"].get("turn_id") == event.get("turn_id")
+        ]
+    return Proposal(plans[-1], None, str(event.get("session_id"))) if plans else None
+
+
+def _turns(transcript: Path) -> Iterator[str | None]:
+    """Not the messages with the role "user": those include AGENTS.md, the environment and our own feedback."""
+    for row in rows(transcript, b'"UserMessage"', b'"user_message"'):
+        if field(row, "payload", "item", "type") == "UserMessage":
+            text = "\n".join(texts(field(row, "payload", "item", "content")))
+        elif field(row, "payload", "type") == "user_message":
+            text = "\n".join(texts(field(row, "payload", "message")))
+        else:
+            continue
+        yield None if text == "Implement the plan." else text
+
+
+HOST = Host(
+    name="codex",
+    title="Codex",
+    provider="codex",
+    event="Stop",
+    tool=None,
+    proposal=_proposal,
+    turns=_turns,
+    send_back=lambda reason: {"decision": "block", "reason": reason},
+    settings_file="hooks.json",
+    handler={"timeout": HOOK_SECONDS, "statusMessage": "The council is looking for a plan to review"},
+    home_variable="CODEX_HOME",
+    hook_note="Codex skips a new hook until you trust it: type /hooks in Codex.",
+)

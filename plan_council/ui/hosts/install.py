@@ -1,0 +1,123 @@
+"""Works out every file that an install or its undo changes, and only then changes them."""
+
+import json
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from plan_council.api.sandbox import ALLOWED_STARTS, rules_folder
+from plan_council.config.paths import bundled
+from plan_council.config.private_files import write_private
+from plan_council.core.errors import UsageError
+from plan_council.members.cli.programs import find_program
+from plan_council.ui.hosts import settings
+from plan_council.ui.hosts.host import Host
+from plan_council.ui.hosts.launcher import command_text, launcher
+from plan_council.ui.hosts.rounds import fingerprint
+
+_MARK = b"source: plan-council"
+_COMMAND = re.compile(r"(?<=[`\n])council(?= (--|resume|dismiss))")
+
+
+@dataclass(frozen=True)
+class Change:
+    what: str
+    path: Path
+    before: bytes | None
+    after: bytes | None
+    """None is no file."""
+
+
+def installation(host: Host, project: Path | None, *, hook: bool) -> list[Change]:
+    """Without `hook`, one that is already there stays, and follows the program if it has moved."""
+    text = (bundled() / "skill" / "council" / "SKILL.md").read_text(encoding="utf-8")
+    skill = _own_file("skill", _skill_path(host, project), _COMMAND.sub(lambda _: command_text(), text))
+    if skill is None:
+        raise UsageError(f"{_skill_path(host, project)} is another skill, so nothing was changed: move it away.")
+    changes = [skill, _hook(host, project, wanted=True, only_if_there=not hook), _rule(host, project, _rules())]
+    return [change for change in changes if change]
+
+
+def removal(host: Host, project: Path | None, *, only_hook: bool) -> list[Change]:
+    changes = [_hook(host, project, wanted=False, only_if_there=True)]
+    if not only_hook:
+        changes += [_own_file("skill", _skill_path(host, project), None), _rule(host, project, None)]
+    return [change for change in changes if change and change.before is not None]
+
+
+def apply(change: Change) -> None:
+    if change.after == change.before:
+        return
+    target = change.path.resolve()  # A link into the user's dotfiles stays a link.
+    try:
+        if change.after is None:
+            target.unlink()
+            with suppress(OSError):  # Only while they are empty.
+                for folder in change.path.parents[: {"skill": 2, "sandbox rule": 1}.get(change.what, 0)]:
+                    folder.rmdir()
+        else:
+            mode = target.stat().st_mode if change.before is not None else None
+            write_private(target, change.after)
+            if mode is not None:
+                target.chmod(mode)
+    except OSError as error:
+        raise UsageError(f"Cannot write {change.path} ({error.strerror}): mend that, and run this again.") from None
+
+
+def _skill_path(host: Host, project: Path | None) -> Path:
+    return _place(host, project, "skills/council/SKILL.md")
+
+
+def _place(host: Host, project: Path | None, name: str) -> Path:
+    path = host.folder(project) / name
+    if project and not path.resolve().is_relative_to(project):
+        raise UsageError(f"{path} is a link out of the project, so nothing was changed: replace the link.")
+    return path
+
+
+def _read(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes()
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise UsageError(f"Cannot read {path} ({error.strerror}), so nothing was changed: mend that.") from None
+
+
+def _own_file(what: str, path: Path, text: str | None) -> Change | None:
+    """None if the file there is not ours."""
+    before = _read(path)
+    return Change(what, path, before, text.encode() if text else None) if before is None or _MARK in before else None
+
+
+def _hook(host: Host, project: Path | None, *, wanted: bool, only_if_there: bool) -> Change | None:
+    path = _place(host, project, host.settings_file)
+    before = _read(path)
+    if only_if_there and b"council" not in (before or b""):
+        return None
+    old = settings.parse(path, before)
+    if only_if_there and not settings.has_hook(host, old, path):
+        return None
+    new = settings.with_hook(host, old, path, wanted=wanted)
+    if new == old:
+        return Change("hook", path, before, before)
+    text = json.dumps(new, indent=2, ensure_ascii=False) + "\n"
+    return Change("hook", path, before, text.encode(errors="backslashreplace") if new or path.is_symlink() else None)
+
+
+def _rule(host: Host, project: Path | None, text: str | None) -> Change | None:
+    """Always in the user's own folder: leave to run outside the sandbox is not a repository's to give."""
+    if host.name != "codex":
+        return None
+    name = f"plan-council-{fingerprint(str(project))[:8]}" if project else "plan-council"
+    return _own_file("sandbox rule", rules_folder() / f"{name}.rules", text)
+
+
+def _rules() -> str:
+    programs = [launcher()]
+    if (found := find_program("council")) and Path(found).resolve() == Path(programs[0][0]).resolve():
+        programs.append(["council"])
+    patterns = [json.dumps([*program, *start], ensure_ascii=False) for program in programs for start in ALLOWED_STARTS]
+    rules = "".join(f'prefix_rule(pattern={pattern}, decision="allow")\n' for pattern in patterns)
+    return f"# {_MARK.decode()}. A review needs the network, so these commands run outside the sandbox.\n{rules}"

@@ -1,0 +1,94 @@
+"""Reviews the plan in a hook's event, and decides who hears of it."""
+
+import asyncio
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from plan_council.api.council import Council
+from plan_council.config.personas import load_config
+from plan_council.config.templates import Templates, load_templates
+from plan_council.core.errors import UsageError
+from plan_council.core.request import Roster
+from plan_council.core.results.review import ReviewResult
+from plan_council.rules.revision import same_plan
+from plan_council.session.frozen import stored_request
+from plan_council.session.report import as_compact_markdown
+from plan_council.session.store import session_named
+from plan_council.ui.hosts import notice
+from plan_council.ui.hosts.host import HOOK_SECONDS, Host, Json, Proposal
+from plan_council.ui.hosts.launcher import command_text
+from plan_council.ui.hosts.rounds import MAX_SEND_BACKS, Round, Thread, fingerprint
+from plan_council.ui.hosts.terms import FIXED, repository_at
+from plan_council.ui.hosts.transcript import request_from
+
+RUN_SECONDS = HOOK_SECONDS - 120
+
+
+def hook_council(host: Host) -> Council:
+    return Council(**load_config(None).settings(hook=True)).called_by(host.provider)
+
+
+def check_no_trial(roster: Roster) -> None:
+    if any(seat.provider.trial for seat in roster.seats):
+        raise UsageError(
+            "The council has no model but a trial one, whose opinions are not to be trusted: "
+            "log in to Claude Code or Codex, or set an API key such as ANTHROPIC_API_KEY."
+        )
+
+
+def review(host: Host, event: Json, proposal: Proposal, thread: Thread, began: float) -> Json:
+    os.chdir(event.get("cwd") or ".")
+    request = request_from(host.turns(Path(event["transcript_path"]))) if event.get("transcript_path") else ""
+    last = thread.last()
+    revises = _revises(last, proposal.plan)
+    result = _run(hook_council(host), proposal, request, last.session if revises else None)
+
+    # However much was rewritten, what comes straight back from the agent is the plan that we sent it.
+    same = revises or (last.with_agent and last.request == fingerprint(request))
+    earlier = last.send_backs if same else 0
+    back = result.verdict == "revise" and earlier < MAX_SEND_BACKS and _agent_can_act(result)
+    # A send-back that cannot be counted could repeat for ever.
+    back = thread.record(Round(result.session, fingerprint(request), earlier + back, back)) and back
+
+    message = notice.outcome(result, time.monotonic() - began, earlier + 1 if back else None, bool(request))
+    if not back:
+        return {"systemMessage": message}
+    reason = Templates(load_templates()).render(
+        "hosts/send_back",
+        report=as_compact_markdown(result),
+        command=command_text(),
+        session=result.session,
+        tool=host.tool,
+        last=earlier + 1 == MAX_SEND_BACKS,
+    )
+    return {"systemMessage": message, **host.send_back(reason)}
+
+
+def _revises(last: Round, plan: str) -> bool:
+    with suppress(UsageError, OSError):  # There was none, or it has been pruned.
+        return same_plan(stored_request(session_named(last.session).events()[0]).plan or "", plan)
+    return False
+
+
+def _run(council: Council, proposal: Proposal, request: str, follow: str | None) -> ReviewResult:
+    configured = council.options()
+    options: dict[str, Any] = FIXED | {"plan": proposal.plan, "file": proposal.file, "prompt": request}
+    options |= {
+        "follow": None if configured.fresh else follow,
+        "timeout": configured.timeout and min(configured.timeout, RUN_SECONDS),
+    }
+    if not configured.no_repo:
+        options |= repository_at(Path.cwd())
+    check_no_trial(council.roster(**options))
+    try:
+        return asyncio.run(asyncio.wait_for(council.areview(**options), RUN_SECONDS + 60))
+    except TimeoutError:
+        raise UsageError("The review outlasted the hook's time: `council resume` finishes it.") from None
+
+
+def _agent_can_act(result: ReviewResult) -> bool:
+    """False when all that is left are blockers that it has asked the person to dismiss."""
+    return any(not each.dismissal for each in notice.open_findings(result))

@@ -1,0 +1,71 @@
+"""How often a plan has been sent back. Hosts keep no count, and would loop for ever."""
+
+import json
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass
+from hashlib import sha256
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from plan_council.config.private_files import private_folder, write_private
+from plan_council.core.errors import UsageError
+from plan_council.ui.hosts.pause import hook_home
+
+MAX_SEND_BACKS = 2
+_KEEP_SECONDS = 30 * 86_400
+
+
+@dataclass(frozen=True)
+class Round:
+    """The last review in a thread."""
+
+    session: str = ""
+    request: str = ""
+    """A fingerprint of what the person had said by then."""
+    send_backs: int = 0
+    with_agent: bool = False
+    """It was sent back, so the person has not seen the plan."""
+
+
+@dataclass(frozen=True)
+class Thread:
+    file: Path
+
+    def last(self) -> Round:
+        with suppress(FileNotFoundError, ValueError, TypeError):
+            return Round(**json.loads(self.file.read_bytes()))
+        return Round()
+
+    def record(self, round: Round) -> bool:
+        with suppress(OSError):
+            write_private(self.file, json.dumps(asdict(round)).encode())
+            return True
+        return False
+
+
+def fingerprint(text: str) -> str:
+    return sha256(text.encode(errors="replace")).hexdigest()[:32]
+
+
+@contextmanager
+def claim(name: str) -> Iterator[Thread | None]:
+    """None while another hook has the thread: with both the plugin and `install --hook`, two get each event."""
+    try:
+        folder = private_folder(hook_home() / "rounds")
+        for old in folder.iterdir():
+            with suppress(OSError):
+                if old.stat().st_mtime < time.time() - _KEEP_SECONDS:
+                    old.unlink()
+        held = FileLock(folder / f"{fingerprint(name)}.lock", mode=0o600).acquire(timeout=0)
+    except Timeout:
+        held = None
+    except OSError as error:
+        raise UsageError(f"Cannot write in {hook_home()} ({error.strerror}): make room, or set COUNCIL_HOME.") from None
+    if held is None:
+        yield None
+        return
+    with held:
+        yield Thread(folder / f"{fingerprint(name)}.json")

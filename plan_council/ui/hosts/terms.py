@@ -1,0 +1,15 @@
+"""The options of a review that an agent starts, through the hook or MCP."""
+
+from pathlib import Path
+from typing import Any
+
+from plan_council.evidence.locate import find_repository
+
+# Whatever the config's `defaults` say about input and output, they say it of the command line.
+FIXED: dict[str, Any] = {"protocol": "review", "dry_run": False, "gate": False, "transcript": False, "follow": None}
+
+
+def repository_at(folder: Path) -> dict[str, Any]:
+    """The repository that the agent works in. Where its plan file lies says nothing: hosts keep those elsewhere."""
+    root = find_repository(folder / "plan", folder, None)
+    return {"repo": root, "no_repo": root is None}
