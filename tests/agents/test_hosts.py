@@ -82,7 +82,7 @@ def test_claude_code_is_its_own_council_with_no_config(machine, model, council):
     assert "a review can run" in council("install", "claude", "--hook").out
     model.says(*claude_proposes(PLAN), "Starting.")
     agent = model.reply
-    model.reply = lambda turn: opening(lookups=[]) if turn.schema else agent(turn)
+    model.reply = lambda turn: opening(lookups=[], status="reviewed") if turn.schema else agent(turn)
     assert verdicts(claude_notices(claude(REQUEST))) == ["approve"]
     assert sum(bool(turn.schema) for turn in model.turns) == 3
 
