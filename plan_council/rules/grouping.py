@@ -5,7 +5,7 @@ from collections import defaultdict
 from plan_council.core.findings import SEVERITIES, Finding
 from plan_council.core.replies.review import Draft
 from plan_council.rules.ledger import Ledger
-from plan_council.rules.verdict import counts, why_not_counted
+from plan_council.rules.verdict import ADVICE, counts, why_not_counted
 
 
 def grouped(ledger: Ledger, draft: Draft | None) -> list[list[Finding]]:
@@ -17,15 +17,16 @@ def grouped(ledger: Ledger, draft: Draft | None) -> list[list[Finding]]:
         severity = SEVERITIES.index(finding.severity)
         return not counts(finding, ledger), severity, place, not finding.quote_verified, finding.line or 0
 
-    same = _same_defect(ledger, draft)
+    same = same_defect(ledger, draft)
     groups: dict[tuple[str, str | None], list[Finding]] = defaultdict(list)
     for finding in sorted(ledger.findings.values(), key=rank):
-        # A finding that counts never hides behind one that does not.
-        groups[min(same[finding.id]), why_not_counted(finding, ledger)].append(finding)
+        # A finding that counts never hides behind one that does not. Mere advice may join one that does.
+        defect, why_not = min(same[finding.id]), why_not_counted(finding, ledger)
+        groups[defect, None if why_not in ADVICE and (defect, None) in groups else why_not].append(finding)
     return list(groups.values())
 
 
-def _same_defect(ledger: Ledger, draft: Draft | None) -> dict[str, set[str]]:
+def same_defect(ledger: Ledger, draft: Draft | None) -> dict[str, set[str]]:
     """For each id, the ids that members, the moderator or an identical title and line tie it to."""
     findings = ledger.findings.values()
     twins: dict[tuple[int | None, str], list[str]] = defaultdict(list)

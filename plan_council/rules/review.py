@@ -6,7 +6,7 @@ from plan_council.core.findings import Dismissal, Finding
 from plan_council.core.replies.review import Draft
 from plan_council.core.results.base import Record
 from plan_council.core.results.review import Changes, MemberApproval, Note, ReportedFinding
-from plan_council.rules.grouping import grouped
+from plan_council.rules.grouping import grouped, same_defect
 from plan_council.rules.ledger import Ledger
 from plan_council.rules.verdict import counts, status, verdict, why_not_counted
 
@@ -38,12 +38,13 @@ class Review(Record):
         """The fields of a ReviewResult that follow from the record."""
         groups = self.groups()
         counting = [group for group in groups if counts(group[0], self.ledger)]
+        twins = same_defect(self.ledger, None)
         advice = {each.id: each.text for each in self.draft.recommendations} if self.draft else {}
         return {
             "verdict": verdict(self.ledger, self.heard, trial=self.trial),
             "summary": self.draft.summary if self.draft else self._gravest_summary(counting),
-            "findings": [self._reported(finding, group) for group in groups for finding in group],
-            "strengths": (self.draft and self.draft.strengths) or self.strengths,
+            "findings": [self._reported(finding, group, twins[group[0].id]) for group in groups for finding in group],
+            "strengths": (self.draft and self.draft.strengths) or self.strengths[:3],
             "recommendations": [Note(id=lead.id, text=advice.get(lead.id) or lead.fix) for lead, *_ in counting],
             "resolutions": [_resolution(finding) for finding in self.ledger.findings.values() if finding.history],
             "dissent": [*self._dissent(), *objections(self.approvals)],
@@ -55,7 +56,7 @@ class Review(Record):
         """With no draft, the member who found the worst speaks: another's "looks fine" would mislead."""
         return self.summaries.get(counting[0][0].author, "") if counting else next(iter(self.summaries.values()), "")
 
-    def _reported(self, finding: Finding, group: list[Finding]) -> ReportedFinding:
+    def _reported(self, finding: Finding, group: list[Finding], twins: set[str]) -> ReportedFinding:
         leads = finding is group[0]
         voices = group if leads else [finding]
         authors = list(dict.fromkeys(each.author for each in voices))
@@ -66,6 +67,7 @@ class Review(Record):
             counts=counts(finding, self.ledger),
             why_not=why_not_counted(finding, self.ledger),
             duplicate_of=None if leads else group[0].id,
+            merged_by_moderator=finding.id not in twins,
             raised_by=authors,
             supported_by=list(supporters),
             disputed_by=list(finding.disputes),

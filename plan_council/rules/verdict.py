@@ -6,6 +6,11 @@ from plan_council.core.findings import Finding
 from plan_council.core.results.review import Status, Verdict
 from plan_council.rules.ledger import Ledger
 
+LATE = "late advice"
+DOWNGRADED = "graded minor by every other seat"
+ADVICE = (LATE, DOWNGRADED)
+"""The reasons for not counting that leave a finding true, and worth reading."""
+
 
 def status(finding: Finding, ledger: Ledger) -> Status:
     if finding.withdrawn:
@@ -24,10 +29,10 @@ def why_not_counted(finding: Finding, ledger: Ledger) -> str | None:
     if (state := status(finding, ledger)) not in ("standing", "disputed"):
         return state
     if finding.late:
-        return "late advice"
+        return LATE
     grades = {finding.stances[seat].severity if seat in finding.stances else None for seat in ledger.others(finding)}
     if finding.severity == "major" and grades == {"minor"}:
-        return "graded minor by every other seat"
+        return DOWNGRADED
     if not finding.verified and not finding.supporters:
         return "unverified"
     return None

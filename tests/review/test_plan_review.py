@@ -229,6 +229,21 @@ def test_one_defect_in_three_wordings_is_shown_once(council, project, provider):
     assert "Raised by architect, critic, security" in report
 
 
+def test_a_downgraded_duplicate_is_not_listed_beside_the_finding_that_counts(council, project, provider):
+    def as_minor(request):
+        return {"agree": [{"id": id, "severity": "minor", "duplicate_of": "F1"} for id in ids(request, "agree")]}
+
+    provider.script = script(
+        architect_opening=opening(finding(3, "major", "Loud")),
+        critic_opening=opening(finding(3, "minor", "Quiet")),
+        debate=as_minor,
+    )
+    report = council("--file", "plan.md").out
+    assert report.startswith("# Verdict: approve (1 minor)")
+    assert "also raised as F1" in report
+    assert "Loud" not in report
+
+
 def test_an_objection_earns_one_redraft_and_then_is_dissent(review, provider):
     provider.script = script(
         critic_opening=opening(finding()), critic_approval={"approve": "false", "objection": "Too mild."}

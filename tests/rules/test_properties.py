@@ -72,8 +72,10 @@ def test_no_finding_vanishes_and_the_moderator_changes_nothing_that_counts(openi
     assert drafted["verdict"] == plain["verdict"]
     for finding in plain["findings"]:
         lead = shown[shown[finding.id].duplicate_of or finding.id]
-        assert (lead.duplicate_of, lead.counts) == (None, finding.counts)
-        assert SEVERITIES.index(lead.severity) <= SEVERITIES.index(finding.severity)
+        assert (lead.duplicate_of, shown[finding.id].counts) == (None, finding.counts)
+        if finding.counts:
+            assert lead.counts
+            assert SEVERITIES.index(lead.severity) <= SEVERITIES.index(finding.severity)
         assert finding.raised_by[0] in lead.raised_by
 
 

@@ -29,6 +29,7 @@ class Move(Reply):
 
 class Conclusion(Reply):
     summary: Words
+    alternatives: list[str] = []
     recommendations: list[str] = []
     would_change: list[str] = []
 

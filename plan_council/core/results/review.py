@@ -18,6 +18,8 @@ class ReportedFinding(Record):
     why_not: str | None
     """Why it does not count."""
     duplicate_of: str | None
+    merged_by_moderator: bool
+    """No member called it a duplicate."""
     title: str
     line: int | None
     quote: str
@@ -91,6 +93,8 @@ class ReviewResult(Result):
     answer: str | None = None
     answers: list[Answer] = []
     """Most backed first."""
+    alternatives: list[str] = []
+    """Options that were weighed, and that nobody backs."""
     would_change: list[str] = []
 
     @property

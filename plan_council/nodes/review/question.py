@@ -62,6 +62,9 @@ class QuestionMatter(Matter):
             "recommendations": [
                 Note(text=text) for text in (drafted and drafted.recommendations) or lead.recommendations
             ],
+            "alternatives": drafted.alternatives
+            if drafted
+            else [each.answer for each in answers if not each.backed_by],
             "would_change": (drafted and drafted.would_change) or [text for text in [lead.would_change] if text],
             "resolutions": self._ledger.concerns,
             "dissent": [*holdouts, *objections(self.approvals)],

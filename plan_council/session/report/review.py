@@ -5,6 +5,7 @@ from collections import Counter
 from plan_council.core.findings import SEVERITIES
 from plan_council.core.results.review import Answer, Changes, Note, ReportedFinding, ReviewResult
 from plan_council.core.text import clip, counted, one_line
+from plan_council.rules.verdict import ADVICE, LATE
 from plan_council.session.report.blocks import Block, Entry, Line, Passage, Section, Title, Tone, code
 from plan_council.session.report.common import attendance, cited
 
@@ -22,10 +23,8 @@ def outline(result: ReviewResult) -> list[Section]:
         Section("Recommendations, by priority", [*map(_note, result.recommendations)]),
         Section("Dissent", [*map(_note, result.dissent)]),
         Section(concerns, [*map(_note, result.resolutions)]),
-        Section(
-            "Late advice, which does not count", [_brief_entry(each) for each in aside if each.why_not == "late advice"]
-        ),
-        Section("Set aside", [_brief_entry(each) for each in aside if each.why_not != "late advice"]),
+        Section("Late advice, which does not count", [_brief_entry(each) for each in aside if each.why_not == LATE]),
+        Section("Set aside", [_brief_entry(each) for each in aside if each.why_not != LATE]),
         Section("Strengths", [Line(strength) for strength in result.strengths]),
         Section("Approvals", _approvals(result)),
     ]
@@ -93,7 +92,7 @@ def _entry(finding: ReportedFinding, result: ReviewResult) -> Entry:
         Line(finding.consequence, "Consequence"),
         Line(finding.fix, "Fix"),
         *map(cited, own_first[: max(3, len(finding.evidence))]),
-        Line("; ".join(f"{each.id}{_place(each)}, {each.title}" for each in duplicates), "Also raised as", "quiet"),
+        Line("; ".join(f"{each.id}{_place(each)}, {each.title}" for each in merged), "Merged with", "quiet"),
         Line(who + ("" if finding.settled else " (not settled in debate)"), tone="quiet"),
     ]
     if finding.dismissal:
@@ -109,7 +108,8 @@ def _brief_entry(finding: ReportedFinding) -> Line:
     if finding.dismissal and why == "dismissed":
         who = "a person" if finding.dismissal.by == "person" else "the agent"
         why = f"dismissed by {who}: {finding.dismissal.reason}"
-    text = f"{finding.title}. Fix: {finding.fix}" if finding.why_not == "late advice" else f"{finding.title} ({why})"
+    text = finding.title if why == LATE else f"{finding.title} ({why})"
+    text += f". Fix: {finding.fix}" if why in ADVICE else ""
     return Line(text, f"{finding.id} {finding.severity}{_place(finding)}")
 
 
@@ -128,15 +128,13 @@ def _answer_sections(result: ReviewResult) -> list[Section]:
     title = Title("Answer (one of several with equal backing)" if tied else "Answer", "warn" if tied else "good")
     return [
         Section("", [title, Line(lead.answer, essential=True), backers, *attendance(result)]),
-        Section("Why", [Passage(result.summary), *map(cited, lead.evidence)]),
-        Section("Alternatives", [_alternative(answer) for answer in others]),
+        Section("Why", [Passage(result.summary), *map(cited, lead.evidence[:3])]),
+        Section("Alternatives", [*(_held(each) for each in others if each.backed_by), *map(Line, result.alternatives)]),
         Section("What would change it", [Line(text) for text in result.would_change]),
     ]
 
 
-def _alternative(answer: Answer) -> Block:
-    if not answer.backed_by:
-        return Line(answer.answer, f"{answer.id}, first proposed by {answer.author}", "quiet")
+def _held(answer: Answer) -> Entry:
     fields = [
         Line(answer.analysis, "Why"),
         *map(cited, answer.evidence),
