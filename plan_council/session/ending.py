@@ -8,7 +8,7 @@ from plan_council.core.events import Event
 from plan_council.core.results.base import Record, Result
 from plan_council.session.journal import Journal
 from plan_council.session.report import as_json, as_markdown, further_files, load_result
-from plan_council.session.store import Session, last_ending
+from plan_council.session.store import Session, last_ending, session_named
 
 
 def finish(session: Session, journal: Journal, result: Result, saved: Record | None) -> None:
@@ -54,5 +54,25 @@ def export(result: Result, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         for name, text in files.items():
             (folder / name).write_text(text, encoding="utf-8")
+        (folder / f"{result.session}.html").write_bytes(html_report(result))
     except OSError as error:
         result.warnings.append(f"The reports were not written to {folder} ({error.strerror}).")
+
+
+def html_report(result: Result) -> bytes:
+    """The report beside its plan, as one self-contained file."""
+    from plan_council.session.report.html import as_html
+
+    return as_html(result, session_named(result.session).events()).encode()
+
+
+def write_html(result: Result) -> Path:
+    """--open: writes report.html into the session, and says where."""
+    path = session_named(result.session).folder / "report.html"
+    try:
+        write_private(path, html_report(result))
+    except OSError as error:
+        raise UsageError(
+            f"Cannot write {path} ({error.strerror}): make room, then run `council show --open`."
+        ) from error
+    return path

@@ -1,0 +1,86 @@
+"""A run as it happens: the grid and the log, folded from the journal so that any process's run can be watched."""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from plan_council.core.events import Event
+from plan_council.core.lookups import Lookup
+from plan_council.session.frozen import stored_request
+from plan_council.session.progress import Progress
+from plan_council.session.report.blocks import code
+from plan_council.session.store import Session
+from plan_council.ui.web.dashboard import Dashboard, message
+
+
+@dataclass(frozen=True)
+class LogEntry:
+    seconds: float
+    speaker: str
+    stage: str
+    lines: Sequence[str]
+    tone: str
+
+
+def activity_facts(events: Sequence[Event], *, running: bool, since: int = 0) -> dict[str, Any]:
+    """The log holds the events from number `since` on."""
+    progress, log = Progress(), list[LogEntry]()
+    for number, event in enumerate(events):
+        progress.apply(event)
+        if number >= since:
+            log += _entries(event, progress.seconds)
+    models = {seat.name: seat.provider.label for seat in stored_request(events[0]).roster.everyone()}
+    speakers = [*progress.seats, *(seat for cells in progress.stages.values() for seat in cells)]
+    now = time.time() if running else events[-1].at
+    return {
+        "progress": progress,
+        "models": {name: models.get(name, "") for name in speakers},
+        "running": running,
+        "now": now,
+        "elapsed": progress.seconds + now - events[-1].at,
+        "log": log,
+        "seen": len(events),
+    }
+
+
+class Watcher:
+    """Follows a journal for one open page, which has drawn the first `seen` events."""
+
+    def __init__(self, dashboard: Dashboard, session: Session, seen: int) -> None:
+        self._dashboard = dashboard
+        self._session = session
+        self._seen = seen
+        self._size = 0
+
+    def poll(self) -> tuple[str, bool]:
+        # Asked first, so that the last events are read too. Trying a deleted session's lock would remake its folder.
+        running = self._session.journal_path.exists() and self._session.running
+        size, text = self._session.journal_path.stat().st_size, ""
+        if size != self._size:
+            facts = activity_facts(self._session.events(), running=running, since=self._seen)
+            self._size, self._seen = size, facts["seen"]
+            text = message("board", self._dashboard.render("board", **facts))
+            text += message("log", self._dashboard.render("log", **facts), id=self._seen)
+        return text + ("" if running else message("end", "ended")), not running
+
+
+def _entries(event: Event, seconds: float) -> Iterator[LogEntry]:
+    def entry(lines: Sequence[str], tone: str, speaker: str = event.seat) -> LogEntry:
+        return LogEntry(seconds, speaker, event.stage, lines, tone)
+
+    match event.kind:
+        case "answered":
+            yield entry(event.data["lines"] or ["Has nothing to add."], "plain" if event.data["lines"] else "quiet")
+        case "failed":
+            yield entry([f"Not heard: {event.data['cause']}"], "bad")
+        case "warned":
+            yield entry([event.key], "warn", "Warning")
+        case "resumed":
+            yield entry(["No finished call is repeated."], "quiet", "Resumed")
+        case "recorded" if event.key.endswith("/lookups"):
+            yield entry([_looked_up(Lookup(**lookup)) for lookup, _ in event.data["value"]], "quiet")
+
+
+def _looked_up(lookup: Lookup) -> str:
+    return " ".join(filter(None, ["Looks up:", lookup.tool, code(lookup.query), code(lookup.path)]))

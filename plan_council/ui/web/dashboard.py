@@ -1,0 +1,65 @@
+"""What the pages of one launch share."""
+
+import asyncio
+import secrets
+from collections.abc import AsyncIterator, Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+from fastapi import Depends, Request
+from fastapi.responses import HTMLResponse, RedirectResponse, StreamingResponse
+
+from plan_council.core.errors import UsageError
+from plan_council.session.report.html import environment
+from plan_council.ui.web import words
+from plan_council.ui.web.runs import Runs
+
+
+class Dashboard:
+    def __init__(self, given: dict[str, Any]) -> None:
+        self.given = given
+        """The options of `council serve`."""
+        self.root = f"/{secrets.token_urlsafe(24)}"
+        self.runs = Runs()
+        self.closing = False
+        self._templates = environment(Path(__file__).parent / "templates")
+        self._templates.globals["root"] = self.root
+        self._templates.filters.update(words.FILTERS)
+
+    def render(self, template: str, **facts: Any) -> str:
+        return self._templates.get_template(f"{template}.html").render(facts)
+
+    def page(self, template: str, status: int = 200, **facts: Any) -> HTMLResponse:
+        return HTMLResponse(self.render(template, **facts), status)
+
+    def go_to(self, path: str) -> RedirectResponse:
+        return RedirectResponse(f"{self.root}{path}", 303)
+
+    def stream(self, poll: Callable[[], tuple[str, bool]], seconds: float) -> StreamingResponse:
+        """Server-sent events. `poll` reads the disk, and returns what to send and whether that is the last."""
+
+        async def messages() -> AsyncIterator[str]:
+            while not self.closing:
+                try:
+                    text, last = await asyncio.to_thread(poll)
+                except (UsageError, OSError):  # The session was pruned, or is damaged: its page will say which.
+                    text, last = message("end", "gone"), True
+                yield text
+                if last:
+                    return
+                await asyncio.sleep(seconds)
+
+        return StreamingResponse(messages(), media_type="text/event-stream")
+
+
+def message(event: str, data: str, id: int | None = None) -> str:
+    lines = [f"event: {event}", *([] if id is None else [f"id: {id}"])]
+    return "\n".join([*lines, *(f"data: {line}" for line in data.splitlines() or [""]), "\n"])
+
+
+def _of(request: Request) -> Dashboard:
+    dashboard: Dashboard = request.app.state.dashboard
+    return dashboard
+
+
+Here = Annotated[Dashboard, Depends(_of)]

@@ -1,0 +1,76 @@
+"""The list of sessions, whoever started them."""
+
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from typing import Annotated, Any
+from urllib.parse import urlencode
+
+from fastapi import APIRouter, Depends
+from fastapi.responses import Response
+
+from plan_council.session.store import Summary, list_sessions, sessions_home
+from plan_council.ui.web.dashboard import Here, message
+from plan_council.ui.web.words import standing
+
+PAGE_SIZE = 50
+
+router = APIRouter()
+
+
+@dataclass(frozen=True)
+class Search:
+    q: str = ""
+    protocol: str = ""
+    outcome: str = ""
+    page: int = 1
+
+    def query(self, page: int) -> str:
+        return urlencode({name: value for name, value in (asdict(self) | {"page": page}).items() if value})
+
+    def finds(self, summary: Summary) -> bool:
+        if self.protocol not in ("", summary.protocol) or self.outcome not in ("", standing(summary)):
+            return False
+        listed = (summary.id, summary.title, summary.repository, summary.plan_path, *summary.members)
+        text = " ".join(filter(None, listed)).casefold()
+        if missing := [word for word in self.q.casefold().split() if word not in text]:
+            with suppress(OSError):  # An unfinished session has no report.
+                text = (sessions_home() / summary.id / "report.md").read_bytes().decode(errors="replace").casefold()
+        return all(word in text for word in missing)
+
+
+Searched = Annotated[Search, Depends()]
+
+
+@router.get("/")
+def sessions(dashboard: Here, search: Searched) -> Response:
+    return dashboard.page("sessions", **_facts(search))
+
+
+@router.get("/events")
+def changes(dashboard: Here, search: Searched) -> Response:
+    sent = ""
+
+    def poll() -> tuple[str, bool]:
+        nonlocal sent
+        before, sent = sent, dashboard.render("session_list", **_facts(search))
+        return ("" if sent == before else message("board", sent)), False
+
+    return dashboard.stream(poll, 2)
+
+
+def _facts(search: Search) -> dict[str, Any]:
+    everything = list_sessions()
+    found = sorted(filter(search.finds, everything), key=lambda each: each.state != "running")
+    pages = max(1, -(-len(found) // PAGE_SIZE))
+    page = min(max(1, search.page), pages)
+    return {
+        "search": search,
+        "shown": found[(page - 1) * PAGE_SIZE : page * PAGE_SIZE],
+        "found": len(found),
+        "spent": sum(each.usage["cost_usd"] or 0 for each in found),
+        "total": len(everything),
+        "page": page,
+        "pages": pages,
+        "protocols": sorted({each.protocol for each in everything}),
+        "outcomes": sorted({word for word in map(standing, everything) if not word[:1].isdigit()}),  # Not each score.
+    }

@@ -1,0 +1,142 @@
+"""One session: its report, its activity, and what a person can do about it."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, Form, Header, HTTPException
+from fastapi.responses import Response
+
+from plan_council.api.council import Council
+from plan_council.api.execution import present
+from plan_council.api.history import dismiss
+from plan_council.core.errors import UsageError
+from plan_council.core.events import Event
+from plan_council.core.options import Options
+from plan_council.core.results.base import Result
+from plan_council.core.results.task import TaskResult
+from plan_council.learn.feedback import Opinion, feedback_of, mark_finding, record_missed
+from plan_council.rules.revision import PlanChange
+from plan_council.session.ending import html_report, stored_result
+from plan_council.session.frozen import stored_request
+from plan_council.session.progress import Progress
+from plan_council.session.report import as_json, as_markdown
+from plan_council.session.report.html import report_facts
+from plan_council.session.report.plan_view import earlier_plan
+from plan_council.session.store import Session, last_ending, session_named, sessions_home
+from plan_council.ui.web.activity import Watcher, activity_facts
+from plan_council.ui.web.dashboard import Dashboard, Here
+
+router = APIRouter(prefix="/sessions/{id}")
+
+
+def _named(dashboard: Here, id: str) -> Session:
+    if id in dashboard.runs.crashes and not Session(sessions_home() / id).journal_path.exists():
+        raise UsageError(dashboard.runs.crashes[id])  # A run that fails before any call leaves no session.
+    try:
+        return session_named(id)
+    except UsageError as error:
+        raise HTTPException(404, f'No session is called "{id}": it may have been pruned.') from error
+
+
+Named = Annotated[Session, Depends(_named)]
+Field = Annotated[str, Form()]
+
+
+@router.get("")
+def report(dashboard: Here, session: Named) -> Response:
+    events, frame = _frame(dashboard, session)
+    if not frame["ended"]:
+        return dashboard.page("activity", **frame | activity_facts(events, running=frame["running"]))
+    return dashboard.page("session", **frame, **report_facts(_result(session), events), said=feedback_of(session.id))
+
+
+@router.get("/activity")
+def activity(dashboard: Here, session: Named) -> Response:
+    events, frame = _frame(dashboard, session)
+    return dashboard.page("activity", **frame | activity_facts(events, running=frame["running"]))
+
+
+@router.get("/changes")
+def changes(dashboard: Here, session: Named) -> Response:
+    events, frame = _frame(dashboard, session)
+    if (earlier := earlier_plan(events)) is None:
+        raise HTTPException(404, "This session follows no earlier review.")
+    return dashboard.page("changes", **frame, diff=PlanChange(earlier, stored_request(events[0]).plan or "").diff())
+
+
+@router.get("/drafts")
+def drafts(dashboard: Here, session: Named) -> Response:
+    """The report holds only the last good draft. The journal has them all."""
+    events, frame = _frame(dashboard, session)
+    remarks, result = Progress.of(events).remarks(), _result(session)
+    if not isinstance(result, TaskResult):
+        raise HTTPException(404, "Only a task has drafts.")
+    written = {int(each.stage.removeprefix("draft/")): each for each in remarks if each.stage.startswith("draft/")}
+    return dashboard.page("drafts", **frame, drafts=written, result=result)
+
+
+@router.get("/events")
+def live(dashboard: Here, session: Named, seen: int = 0, last_event_id: Annotated[int, Header()] = 0) -> Response:
+    return dashboard.stream(Watcher(dashboard, session, max(seen, last_event_id)).poll, 0.25)
+
+
+@router.get("/report.{ending}")
+def download(session: Named, ending: str) -> Response:
+    writers = {"html": html_report, "md": as_markdown, "json": as_json}
+    if ending not in writers:
+        raise HTTPException(404)
+    headers = {"content-disposition": f'attachment; filename="{session.id}.{ending}"'}
+    return Response(writers[ending](_result(session)), headers=headers, media_type="application/octet-stream")
+
+
+@router.post("/cancel")
+async def cancel(dashboard: Here, session: Named) -> Response:
+    await dashboard.runs.cancel(session.id)
+    return dashboard.go_to(f"/sessions/{session.id}")
+
+
+@router.post("/resume")
+async def resume(dashboard: Here, session: Named, retry_dropped: Annotated[bool, Form()] = False) -> Response:
+    council = Council()
+    await dashboard.runs.launch(council, lambda: council.aresume(session.id, retry_dropped=retry_dropped))
+    return dashboard.go_to(f"/sessions/{session.id}")
+
+
+@router.post("/dismiss")
+def dismiss_finding(dashboard: Here, session: Named, finding: Field, reason: Field = "") -> Response:
+    dismiss(finding, reason, session=session.id)
+    return dashboard.go_to(f"/sessions/{session.id}")
+
+
+@router.post("/mark")
+def mark(dashboard: Here, session: Named, finding: Field, mark: Annotated[Opinion, Form()]) -> Response:
+    mark_finding(finding, mark, session=session.id)
+    return dashboard.go_to(f"/sessions/{session.id}")
+
+
+@router.post("/missed")
+def missed(dashboard: Here, session: Named, flaw: Field = "", line: Annotated[int | None, Form()] = None) -> Response:
+    record_missed(flaw, line=line, session=session.id)
+    return dashboard.go_to(f"/sessions/{session.id}")
+
+
+def _result(session: Session) -> Result:
+    """As `council show` prints it."""
+    return present(stored_result(session), Options())
+
+
+def _frame(dashboard: Dashboard, session: Session) -> tuple[list[Event], dict[str, Any]]:
+    """The session's events, and the facts for the heading that its pages share."""
+    summary, events = session.summary(), session.events()
+    ending = last_ending(events) if summary.state in ("finished", "stopped") else None
+    members = ending.data["result"]["members"] if ending else []
+    return events, {
+        "summary": summary,
+        "here": f"{dashboard.root}/sessions/{session.id}",
+        "ended": ending is not None,
+        "running": summary.state == "running",
+        "ours": session.id in dashboard.runs,
+        "crash": dashboard.runs.crashes.get(session.id),
+        "dropped": any(member["status"] == "dropped" for member in members),
+        "reviewed": ending and summary.state == "finished" and summary.protocol == "review" and ending.data["state"],
+        "follows": earlier_plan(events) is not None,
+    }

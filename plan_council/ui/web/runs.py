@@ -1,0 +1,62 @@
+"""The runs that this dashboard has started. All else about them is read from their journals, like any other run's."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Coroutine
+from functools import partial
+from typing import Any
+
+from plan_council.api.council import Council
+from plan_council.core.errors import UsageError
+from plan_council.core.events import Event
+from plan_council.core.results.base import Result
+
+
+class Runs:
+    def __init__(self) -> None:
+        self.crashes: dict[str, str] = {}
+        """By session: what ended a run before it had a result."""
+        self._tasks: dict[str, asyncio.Task[Result]] = {}
+
+    def __contains__(self, session: str) -> bool:
+        return session in self._tasks
+
+    async def launch(self, council: Council, run: Callable[[], Coroutine[Any, Any, Result]]) -> str:
+        """Returns the session's id once the run is under way. Bad input raises before that."""
+        opened = asyncio.get_running_loop().create_future()
+
+        def listen(event: Event) -> None:
+            if event.kind == "opened":
+                session = event.data["session"]
+                self._tasks[session] = task
+                self.crashes.pop(session, None)
+                task.add_done_callback(partial(self._ended, session))
+                opened.set_result(session)
+
+        council.on_event(listen)
+        task = asyncio.create_task(run())
+        await asyncio.wait([opened, task], return_when=asyncio.FIRST_COMPLETED)
+        return str(opened.result()) if opened.done() else task.result().session
+
+    async def cancel(self, session: str) -> None:
+        if (task := self._tasks.get(session)) is None:
+            raise UsageError(f"This dashboard is not running session {session}: stop it where it was started.")
+        await _cancel([task])
+
+    async def cancel_all(self) -> None:
+        await _cancel([*self._tasks.values()])
+
+    def _ended(self, session: str, task: asyncio.Task[Result]) -> None:
+        del self._tasks[session]
+        if not task.cancelled() and (error := task.exception()):
+            self.crashes[session] = str(error) or type(error).__name__
+            if not isinstance(error, UsageError):
+                logging.getLogger(__name__).error("Session %s failed", session, exc_info=error)
+
+
+async def _cancel(tasks: list[asyncio.Task[Result]]) -> None:
+    for task in tasks:
+        if not task.cancelling():  # A second cancellation would cut short the ending of members' processes.
+            task.cancel()
+    if tasks:
+        await asyncio.wait(tasks)

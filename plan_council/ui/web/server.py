@@ -1,0 +1,69 @@
+"""Serves the dashboard on loopback, from a thread: a desktop window needs the main one."""
+
+import asyncio
+import os
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import uvicorn
+
+from plan_council.core.errors import UsageError
+from plan_council.ui.web.app import create_app
+from plan_council.ui.web.dashboard import Dashboard
+from plan_council.ui.web.guard import Guard
+
+
+@dataclass(frozen=True)
+class Server:
+    url: str
+    single_use_url: str
+    """For a browser's command line, which other users of the machine can read."""
+    thread: threading.Thread
+
+
+@contextmanager
+def serving(port: int, given: dict[str, Any]) -> Iterator[Server]:
+    """`given` holds options for every run. Leaving cancels the runs, which stay resumable."""
+    with _listen(port) as listener:
+        port = listener.getsockname()[1]
+        dashboard = Dashboard(given)
+        guard = Guard(create_app(dashboard), port, dashboard.root)
+        # No access log, since every path holds the token.
+        config = uvicorn.Config(
+            guard,
+            access_log=False,
+            log_config=None,
+            lifespan="off",
+            ws="none",
+            proxy_headers=False,
+            timeout_graceful_shutdown=3,
+        )
+        server = uvicorn.Server(config)
+
+        async def serve() -> None:
+            try:
+                await server.serve([listener])
+            finally:
+                await dashboard.runs.cancel_all()
+
+        thread = threading.Thread(target=lambda: asyncio.run(serve()), name="dashboard")
+        thread.start()
+        try:
+            origin = f"http://127.0.0.1:{port}"
+            yield Server(f"{origin}{dashboard.root}/", f"{origin}{guard.ticket}", thread)
+        finally:
+            dashboard.closing = server.should_exit = True
+            thread.join()
+
+
+def _listen(port: int) -> socket.socket:
+    if not 0 <= port <= 65_535:
+        raise UsageError(f"--port is {port}: give a number from 1 to 65535.")
+    try:
+        return socket.create_server(("127.0.0.1", port))
+    except OSError as error:
+        raise UsageError(f"Cannot listen on port {port} ({os.strerror(error.errno or 0)}): choose another.") from error

@@ -1,0 +1,47 @@
+"""How the pages word a session's state, times and costs."""
+
+import time
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from plan_council.session.report.common import dollars
+from plan_council.session.store import Summary
+
+_TONES = {
+    "running": "busy",
+    **dict.fromkeys(("approve", "approved", "answered", "quorum", "complete"), "good"),
+    **dict.fromkeys(("revise", "abort", "degraded"), "bad"),
+    **dict.fromkeys(("inconclusive", "unanswered", "partial", "no quorum", "incomplete", "stopped"), "warn"),
+    "interrupted": "quiet",
+}
+
+
+def standing(summary: Summary) -> str:
+    """The outcome of a finished session, else its state."""
+    return (summary.outcome or "").lower() if summary.state == "finished" else summary.state
+
+
+def cost(usage: Mapping[str, Any]) -> str:
+    if usage["cost_usd"] is not None or not usage["calls"]:
+        return dollars(usage["cost_usd"] or 0)
+    return "subscription" if usage["calls"] == usage["subscription_calls"] else "unknown"
+
+
+def clock(seconds: float) -> str:
+    return "{}:{:02}".format(*divmod(max(0, int(seconds)), 60))
+
+
+def day(at: float) -> str:
+    then, now = time.localtime(at), time.localtime()
+    pattern = "Today, %H:%M" if then[:3] == now[:3] else "%d %b, %H:%M" if then[0] == now[0] else "%d %b %Y"
+    return time.strftime(pattern, then).lstrip("0")
+
+
+FILTERS: dict[str, Callable[..., str]] = {
+    "standing": standing,
+    "tone": lambda word: _TONES.get(word, "plain"),
+    "cost": cost,
+    "clock": clock,
+    "day": day,
+    "stage": lambda name: name.replace("/", " ").capitalize(),
+}
