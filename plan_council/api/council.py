@@ -15,6 +15,7 @@ from plan_council.api import execution
 from plan_council.api.history import find_session, reviewed
 from plan_council.api.listeners import Audience
 from plan_council.api.request import build_request, repository_for, seat_council
+from plan_council.api.sandbox import check_sandbox
 from plan_council.config.personas import Config, Officer, Persona, load_config
 from plan_council.config.roster import check_names, chosen_bench
 from plan_council.config.settings import checked_option, layered
@@ -224,6 +225,11 @@ class Council:
 
 def wait_for(work: Coroutine[Any, Any, T]) -> T:
     """Runs a coroutine to its end, also from inside a running loop such as a notebook's."""
+    try:
+        check_sandbox()
+    except UsageError:
+        work.close()
+        raise
     try:
         asyncio.get_running_loop()
     except RuntimeError:

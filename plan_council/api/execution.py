@@ -74,7 +74,7 @@ async def resume(
         roster = request.roster.with_providers(lambda seat: restore(seat, lambda: roster_today(request)))
         request, redactor = replace(request, roster=roster), redactor_for(roster)
         sources, _ = await open_sources(request, redactor, session.folder, None)
-        members = load_result(ending.data["result"]).members if ending and ended else []
+        members = load_result(ending.data["result"]).members if ending else []
         answered = {event.seat for event in events if event.kind == "answered"}
         late = [member.name for member in members if member.name not in answered]
         journal.append(Event("resumed", data={"retry": retry_dropped, "late": late}))

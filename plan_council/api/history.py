@@ -4,13 +4,13 @@ from pathlib import Path
 from typing import Any
 
 from plan_council.api.execution import present
+from plan_council.api.request import redactor_for
 from plan_council.core.errors import UsageError, suggest
 from plan_council.core.findings import Dismissal
 from plan_council.core.options import ROSTER_OPTIONS, Options
 from plan_council.core.results.review import ReviewResult
 from plan_council.core.text import normalise
 from plan_council.evidence.locate import git_root
-from plan_council.evidence.redaction import Redactor
 from plan_council.session.ending import finish
 from plan_council.session.frozen import stored_request
 from plan_council.session.memory import saved_review
@@ -71,7 +71,8 @@ def dismiss(finding: str, reason: str, *, session: str | None = None, as_agent: 
         if id not in known:
             advice = suggest(id, known) if known else "it has no findings."
             raise UsageError(f"Session {stored.id} has no finding {finding}: {advice}")
-        dismissal = Dismissal(reason=Redactor().mask(normalise(reason).strip()), by="agent" if as_agent else "person")
+        mask = redactor_for(stored_request(journal.events[0]).roster).mask
+        dismissal = Dismissal(reason=mask(normalise(reason).strip()), by="agent" if as_agent else "person")
         saved.review.dismiss(id, dismissal)
         result = result.model_copy(update=saved.review.conclusions())
         finish(stored, journal, result, saved)

@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from plan_council.api.sandbox import check_sandbox
 from plan_council.config.personas import Config, load_team
 from plan_council.config.providers import known_providers, missing_credential
 from plan_council.config.roster import Seating, chosen_bench
@@ -21,6 +20,7 @@ from plan_council.evidence.redaction import Redactor
 from plan_council.evidence.repository import git
 from plan_council.members.cli.environment import MEMBER_MARKER
 from plan_council.members.discovery import availability, default_ollama_model
+from plan_council.session.frozen import stored_request
 from plan_council.session.store import session_named
 
 MAX_PLAN_BYTES = 2_000_000
@@ -29,8 +29,6 @@ MAX_PLAN_BYTES = 2_000_000
 def build_request(options: Options, config: Config, discover: Callable[[], Provider]) -> tuple[Request, Redactor]:
     if os.environ.get(MEMBER_MARKER):
         raise UsageError("A member of a council cannot start another council: answer the question yourself.")
-    if not options.dry_run:
-        check_sandbox()
     plan, plan_path = _plan(options)
     _check_usage(options, plan)
     repository = repository_for(options)
@@ -38,11 +36,13 @@ def build_request(options: Options, config: Config, discover: Callable[[], Provi
     _check_someone_can_be_called(roster, options)
     redactor = redactor_for(roster)
     commit = repository and git(repository, "rev-parse", "--verify", "--quiet", "HEAD")
+    followed = session_named(options.follow) if options.follow else None
+    prompt = options.prompt or (stored_request(followed.events()[0]).options.prompt if followed else "")
     stored = replace(
         options,
-        prompt=redactor.mask(normalise(options.prompt).strip()),
+        prompt=redactor.mask(normalise(prompt).strip()),
         plan=None,
-        follow=options.follow and session_named(options.follow).id,
+        follow=followed.id if followed else None,
         evidence=[redactor.mask_uncounted(place) for place in options.evidence],
         knowledge=_knowledge(options, config),
         personas=options.personas and str(Path(options.personas).expanduser().absolute()),

@@ -9,7 +9,7 @@ from typing import Any, Literal
 from urllib.parse import urlsplit
 
 from plan_council.core.errors import MemberError, UsageError, suggest
-from plan_council.core.seats import Provider, expand
+from plan_council.core.seats import VARIABLE, Provider, expand
 
 
 @dataclass(frozen=True)
@@ -80,6 +80,8 @@ def _starting_point(name: str | None, url: str | None, default: Provider | None)
 
 
 def _checked_url(written: str) -> str:
+    if VARIABLE.search(written) and not VARIABLE.fullmatch(written.strip()):
+        raise UsageError("A base_url is printed and stored, so no part of it can be secret: put that in headers.")
     try:
         url = expand(written.strip()).rstrip("/")
         parts = urlsplit(url)

@@ -3,12 +3,13 @@
 from dataclasses import fields
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from pydantic import TypeAdapter, ValidationError
 
 from plan_council.core.errors import UsageError, suggest
 from plan_council.core.options import REPEATABLE, RIVALS, Options, long_flag
+from plan_council.core.text import clip
 
 OPTION_TYPES: dict[str, Any] = {each.name: each.type for each in fields(Options)}
 
@@ -27,6 +28,11 @@ def checked_option(name: str, value: Any) -> Any:
         value = _adapter(name).validate_python(value)
     except ValidationError as error:
         raise UsageError(f"{name} {error.errors()[0]['msg'].removeprefix('Input ')}; change it.") from None
+    if Path in get_args(OPTION_TYPES[name]) and value is not None:
+        try:
+            Path(value).expanduser().exists()
+        except (OSError, RuntimeError, ValueError) as error:
+            raise UsageError(f"{long_flag(name)} is not a usable path ({clip(str(error), 80)}): change it.") from None
     if name == "agents":
         value = [part.strip() for item in value for part in item.split(",") if part.strip()]
     Options(**{name: value})

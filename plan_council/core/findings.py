@@ -35,7 +35,7 @@ class Dismissal(Record):
 class Finding(Record):
     id: str
     origin: str
-    """The session and the id under which it was first raised: its name across reviews."""
+    """Its name across reviews, in which its id may differ."""
     author: str
     severity: Severity
     title: str
@@ -53,6 +53,8 @@ class Finding(Record):
     raised_in: int = 1
     """The pass that raised it."""
     fixed_in: int | None = None
+    fixed_by: str = ""
+    """The words of the revised plan that showed the fix."""
     belated: bool = False
     """Raised in a pass where only a blocker could still count."""
     debatable: bool = True

@@ -1,6 +1,7 @@
 """Shows each defect once. This is presentation only: the verdict is counted on the ungrouped ledger."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 
 from plan_council.core.findings import SEVERITIES, Finding
 from plan_council.core.replies.review import Draft
@@ -17,7 +18,7 @@ def grouped(ledger: Ledger, draft: Draft | None) -> list[list[Finding]]:
         severity = SEVERITIES.index(finding.severity)
         return not counts(finding, ledger), severity, place, not finding.quote_verified, finding.line or 0
 
-    same = same_defect(ledger, draft)
+    same = same_defect(ledger, [group.ids for group in draft.groups] if draft else _on_the_same_evidence(ledger))
     groups: dict[tuple[str, str | None], list[Finding]] = defaultdict(list)
     for finding in sorted(ledger.findings.values(), key=rank):
         # A finding that counts never hides behind one that does not. Mere advice may join one that does.
@@ -26,17 +27,26 @@ def grouped(ledger: Ledger, draft: Draft | None) -> list[list[Finding]]:
     return list(groups.values())
 
 
-def same_defect(ledger: Ledger, draft: Draft | None) -> dict[str, set[str]]:
-    """For each id, the ids that members, the moderator or an identical title and line tie it to."""
+def same_defect(ledger: Ledger, further_ties: Iterable[list[str]] = ()) -> dict[str, set[str]]:
+    """For each id, the ids that members, an identical title and line, or `further_ties` tie it to."""
     findings = ledger.findings.values()
     twins: dict[tuple[int | None, str], list[str]] = defaultdict(list)
     for finding in findings:
         twins[finding.line, finding.title.casefold()].append(finding.id)
     ties = [*twins.values(), *([finding.id, *finding.duplicates] for finding in findings)]
-    ties += [group.ids for group in draft.groups] if draft else []
 
     same = {id: {id} for id in ledger.findings}
-    for tie in ties:
+    for tie in (*ties, *further_ties):
         merged = {member for id in tie for member in same.get(id, ())}
         same.update(dict.fromkeys(merged, merged))
     return same
+
+
+def _on_the_same_evidence(ledger: Ledger) -> list[list[str]]:
+    """With no moderator: different members who set the same line of the plan against the same line of a file."""
+    places: dict[tuple[int | None, str, int], dict[str, str]] = defaultdict(dict)
+    for finding in ledger.findings.values():
+        for each in finding.evidence:
+            if each.verified and each.line:
+                places[finding.line, each.path, each.line][finding.id] = finding.author
+    return [list(authors) for authors in places.values() if len(set(authors.values())) == len(authors)]

@@ -31,7 +31,7 @@ class Ledger(Record):
         finding = Finding(
             **proposal.model_dump(include={"severity", "title", "line", "quote", "consequence", "fix"}),
             id=self.next_id(),
-            origin=f"{self.session}/{self.next_id()}",
+            origin=f"{self.session}/{author}/{proposal.line}/{proposal.title}",
             author=author,
             quote_verified=proposal.verified,
             evidence=citations(proposal.evidence),
@@ -39,7 +39,7 @@ class Ledger(Record):
             belated=self._belated(proposal),
         )
         for earlier in self.findings.values():
-            if earlier.dismissed and self._repeats(proposal, earlier):
+            if earlier.dismissed and self._repeats(author, proposal, earlier):
                 finding.dismissal, finding.duplicates = earlier.dismissal, [earlier.id]
         self.findings[finding.id] = finding
         return finding
@@ -64,10 +64,8 @@ class Ledger(Record):
         # After the stances, because those were taken on the wording that an amendment replaces.
         for seat, moves in turn.items():
             own = self._shown(shown[seat], own=True, seat=seat)
-            # Two authors who each withdraw in favour of the other's wording would lose the defect.
-            paired = {id for move in moves.agree if move.duplicate_of for id in (move.id, move.duplicate_of)}
             for revision in moves.revise:
-                if revision.id in own and not (revision.action == "withdraw" and revision.id in paired):
+                if revision.id in own and not (revision.action == "withdraw" and _defers(seat, revision.id, turn)):
                     _revise(own[revision.id], revision)
             for proposal in moves.new_findings:
                 self.add(seat, proposal)
@@ -95,15 +93,29 @@ class Ledger(Record):
         if self.pass_number != 2:
             return self.pass_number > 2
         first = proposal.line or 0
-        return self.changed_lines.isdisjoint(range(first, first + proposal.quote.count("\n") + 1))
+        return self.changed_lines.isdisjoint(range(first, (proposal.last_line or first) + 1))
 
-    def _repeats(self, proposal: Proposal, dismissed: Finding) -> bool:
-        """No graver, and either declared a repeat or on the same unchanged words."""
+    def _repeats(self, author: str, proposal: Proposal, dismissed: Finding) -> bool:
+        """No graver, and either declared a repeat, or by the same author on the same unchanged words."""
         if SEVERITIES.index(proposal.severity) < SEVERITIES.index(dismissed.severity):
             return False
         shorter, longer = sorted((one_line(proposal.quote), one_line(dismissed.quote)), key=len)
-        same_words = proposal.verified and proposal.line == dismissed.line and shorter in longer
+        same_words = (
+            proposal.verified and (author, proposal.line) == (dismissed.author, dismissed.line) and shorter in longer
+        )
         return proposal.repeats == dismissed.id or (same_words and proposal.line not in self.changed_lines)
+
+
+def _defers(seat: str, id: str, turn: Mapping[str, Debate]) -> bool:
+    """It withdraws in favour of another's wording. If that author did the same, the defect would be lost."""
+    if any(move.duplicate_of and id in (move.id, move.duplicate_of) for move in turn[seat].agree):
+        return True
+    backed = {move.id for move in turn[seat].agree}
+    return any(
+        revision.action == "withdraw" and revision.id in backed and any(move.id == id for move in moves.agree)
+        for moves in turn.values()
+        for revision in moves.revise
+    )
 
 
 def _revise(finding: Finding, revision: Revision) -> None:

@@ -11,6 +11,7 @@ from plan_council.core.replies.base import LookupRequest, R, Reply
 
 _OBJECT_START = re.compile(r'\{\s*["\'\w}]')
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|[{}]', re.DOTALL)
+_STRING_OR_KEY = re.compile(r'"(?:[^"\\]|\\.)*"(\s*:)?', re.DOTALL)
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -20,17 +21,19 @@ class MalformedReplyError(Exception):
 
 def read_reply(text: str, model: type[R]) -> tuple[R | None, list[LookupRequest]]:
     """The reply and the look-ups that it asks for. A reply that only asks for look-ups is None."""
-    candidates = [found for found in _objects(text) if found.keys() & model.model_fields.keys()]
+    candidates = [(start, found) for start, found in _objects(text) if found.keys() & model.model_fields.keys()]
     if not candidates:
         raise MalformedReplyError("it holds no complete JSON object with the required fields")
-    if any(other != candidates[0] for other in candidates):
-        raise MalformedReplyError("it holds more than one JSON object")
+    start, data = candidates[0]
+    # A misplaced brace or a repeated key would silently drop whatever it cut off.
+    if len(candidates) > 1 or _count_keys(text[start:]) > _count_keys(json.dumps(data)):
+        raise MalformedReplyError("it is not one JSON object, or it repeats a key: check its braces")
     try:
-        lookups = Reply.model_validate({"lookups": candidates[0].get("lookups")}).lookups
+        lookups = Reply.model_validate({"lookups": data.get("lookups")}).lookups
     except ValidationError as error:
         raise MalformedReplyError(_describe(error)) from error
     try:
-        reply = model.model_validate({**candidates[0], "lookups": None})
+        reply = model.model_validate({**data, "lookups": None})
         if reply.model_fields_set:
             return reply, lookups
         problem = "it has none of the fields asked for"
@@ -41,7 +44,7 @@ def read_reply(text: str, model: type[R]) -> tuple[R | None, list[LookupRequest]
     raise MalformedReplyError(problem)
 
 
-def _objects(text: str) -> Iterator[dict[str, Any]]:
+def _objects(text: str) -> Iterator[tuple[int, dict[str, Any]]]:
     """The outermost objects, whatever fences or prose lie around them. One that never closes ends the search."""
     position = 0
     while start := _OBJECT_START.search(text, position):
@@ -54,7 +57,11 @@ def _objects(text: str) -> Iterator[dict[str, Any]]:
             return
         position = token.end()
         if isinstance(found := _load(text[start.start() : position]), dict):
-            yield found
+            yield start.start(), found
+
+
+def _count_keys(text: str) -> int:
+    return sum(bool(match[1]) for match in _STRING_OR_KEY.finditer(text))
 
 
 def _load(source: str) -> Any:

@@ -11,15 +11,25 @@ _COPIED_NUMBER = re.compile(r"^[ \t]*\d+\| ?", re.MULTILINE)
 
 def locate(quote: str, text: str, near: int | None = None) -> int | None:
     """The line on which `quote` starts in `text`: the one closest to `near` if there are several."""
+    span = locate_span(quote, text, near)
+    return span[0] if span else None
+
+
+def locate_span(quote: str, text: str, near: int | None = None) -> tuple[int, int] | None:
+    """Its first and last line."""
     flat, starts, numbers = _flatten(text)
+
+    def line_at(offset: int) -> int:
+        return numbers[bisect_right(starts, offset) - 1]
+
     for needle in dict.fromkeys([one_line(quote), one_line(_COPIED_NUMBER.sub("", quote))]):
         if not needle:
             continue
         index = bisect_right(numbers, (near or 0) - 1)
         anchor = starts[index] if index < len(starts) else len(flat)
         offsets = (flat.find(needle, anchor), flat.rfind(needle, 0, anchor + len(needle) - 1))
-        if lines := [numbers[bisect_right(starts, offset) - 1] for offset in offsets if offset >= 0]:
-            return min(lines, key=lambda line: abs(line - (near or 0)))
+        if spans := [(line_at(offset), line_at(offset + len(needle) - 1)) for offset in offsets if offset >= 0]:
+            return min(spans, key=lambda span: abs(span[0] - (near or 0)))
     return None
 
 

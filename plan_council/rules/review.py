@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from plan_council.core.findings import Dismissal, Finding
+from plan_council.core.findings import SEVERITIES, Dismissal, Finding
 from plan_council.core.replies.review import Draft
 from plan_council.core.results.base import Record
-from plan_council.core.results.review import Changes, MemberApproval, Note, ReportedFinding
+from plan_council.core.results.review import Changes, MemberApproval, Note, ReportedFinding, Verdict
 from plan_council.rules.grouping import grouped, same_defect
 from plan_council.rules.ledger import Ledger
 from plan_council.rules.verdict import counts, status, verdict, why_not_counted
@@ -20,29 +20,34 @@ class Review(Record):
     summaries: dict[str, str] = {}
     strengths: list[str] = []
     draft: Draft | None = None
+    summed_up_as: Verdict | None = None
+    """The verdict when the summary was written. A dismissal may have outdated it since."""
     approvals: list[MemberApproval] = []
     changes: Changes | None = None
 
     def groups(self) -> list[list[Finding]]:
         return grouped(self.ledger, self.draft)
 
-    def dismiss(self, id: str, dismissal: Dismissal) -> list[Finding]:
-        """Dismisses a finding and its duplicates. An agent's word never replaces a person's."""
+    def dismiss(self, id: str, dismissal: Dismissal) -> None:
+        """Dismisses a finding and its duplicates, if no graver. An agent's word never replaces a person's."""
+        no_graver = SEVERITIES[SEVERITIES.index(self.ledger.findings[id].severity) :]
         group = next(group for group in self.groups() if any(finding.id == id for finding in group))
         for finding in group:
-            if dismissal.by == "person" or not finding.dismissal or finding.dismissal.by == "agent":
+            by_a_person = finding.dismissal is not None and finding.dismissal.by == "person"
+            if finding.severity in no_graver and (dismissal.by == "person" or not by_a_person):
                 finding.dismissal = dismissal
-        return group
 
     def conclusions(self) -> dict[str, Any]:
         """The fields of a ReviewResult that follow from the record."""
         groups = self.groups()
         counting = [group for group in groups if counts(group[0], self.ledger)]
-        twins = same_defect(self.ledger, None)
+        twins = same_defect(self.ledger)
         advice = {each.id: each.text for each in self.draft.recommendations} if self.draft else {}
+        outcome = verdict(self.ledger, self.heard, trial=self.trial)
+        summary = self.draft.summary if self.draft else self._gravest_summary(counting)
         return {
-            "verdict": verdict(self.ledger, self.heard, trial=self.trial),
-            "summary": self.draft.summary if self.draft else self._gravest_summary(counting),
+            "verdict": outcome,
+            "summary": summary if self.summed_up_as in (None, outcome) else "",
             "findings": [self._reported(finding, group, twins[group[0].id]) for group in groups for finding in group],
             "strengths": (self.draft and self.draft.strengths) or self.strengths[:3],
             "recommendations": [Note(id=lead.id, text=advice.get(lead.id) or lead.fix) for lead, *_ in counting],
@@ -67,7 +72,7 @@ class Review(Record):
             counts=counts(finding, self.ledger),
             why_not=why_not_counted(finding, self.ledger),
             duplicate_of=None if leads else group[0].id,
-            merged_by_moderator=finding.id not in twins,
+            merge_unconfirmed=finding.id not in twins,
             raised_by=authors,
             supported_by=list(supporters),
             disputed_by=list(finding.disputes),

@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from difflib import SequenceMatcher
 
 from plan_council.core.findings import Finding, Stance, Step
 from plan_council.core.replies.review import Judgement, Recheck
 from plan_council.core.text import lines_of, one_line
+from plan_council.rules.diffing import edits
 from plan_council.rules.ledger import Ledger
 from plan_council.rules.quotes import locate
 from plan_council.rules.review import Review
-from plan_council.rules.verdict import is_open
+from plan_council.rules.verdict import is_open, unexamined_blocker
 
 
 def same_plan(old: str, new: str) -> bool:
@@ -28,11 +28,10 @@ def _word_pairs(text: str) -> set[tuple[str, str]]:
 
 class PlanChange:
     def __init__(self, old: str, new: str) -> None:
-        self.new = new
+        self.old, self.new = old, new
         self._before, self._after = lines_of(old), lines_of(new)
         # Re-indenting a line does not open it to new findings.
-        matcher = SequenceMatcher(None, [*map(one_line, self._before)], [*map(one_line, self._after)])
-        self._edits = matcher.get_opcodes()
+        self._edits = list(edits([*map(one_line, self._before)], [*map(one_line, self._after)]))
 
     def changed_lines(self) -> set[int]:
         """In the new plan. A deletion changes the lines on either side of it."""
@@ -49,6 +48,11 @@ class PlanChange:
             if old_start < line <= old_end:
                 return max(1, min(start + line - old_start, end))
         return min(line, len(self._after))
+
+    def undoes(self, fixed: Finding) -> bool:
+        """The words that showed the fix are gone, or the words that it removed are back."""
+        restored = locate(fixed.quote, self.new) and not locate(fixed.quote, self.old)
+        return bool(restored) or not locate(fixed.fixed_by, self.new)
 
     def diff(self) -> str:
         """Changed lines only: the members have the whole new plan beside it."""
@@ -68,31 +72,27 @@ def carry_over(earlier: Review, change: PlanChange, session: str) -> Ledger:
     for lead, *duplicates in earlier.groups():
         ledger.findings[lead.id].duplicates = [duplicate.id for duplicate in duplicates]
     for finding in ledger.findings.values():
-        finding.debatable, finding.history = False, []
-        if is_open(finding, ledger) or finding.fixed_in:
-            finding.stances = {seat: stance for seat, stance in finding.stances.items() if not stance.about_fix}
+        if finding.fixed_in and change.undoes(finding):
+            finding.fixed_in = None
+        finding.debatable, finding.history = unexamined_blocker(finding, ledger), []
+        finding.stances = {seat: stance for seat, stance in finding.stances.items() if not stance.about_fix}
         if finding.line:
             near = change.moved(finding.line)
             finding.line = locate(finding.quote, change.new, near) or near
     return ledger
 
 
-def remember_dismissals(ledger: Ledger, dismissed: Iterable[Finding], plan: str) -> None:
-    """Applies decisions from any review of this plan, and takes in the findings that this ledger never held."""
-    held = {finding.origin: finding for finding in ledger.findings.values()}
-    for earlier in dismissed:
-        if finding := held.get(earlier.origin):
-            finding.dismissal = finding.dismissal if finding.dismissed else earlier.dismissal
-        elif earlier.dismissed:
-            line = locate(earlier.quote, plan, earlier.line)
-            afresh: dict[str, object] = {
-                "id": ledger.next_id(),
-                "line": line,
-                "stances": {},
-                "duplicates": [],
-                "history": [],
-            }
-            held[earlier.origin] = ledger.findings[ledger.next_id()] = earlier.model_copy(update=afresh)
+def remember(ledger: Ledger, earlier: Iterable[Finding], plan: str) -> None:
+    """Takes in findings from other reviews of this plan, with their dismissals. The latest review comes first."""
+    for other in earlier:
+        held = [finding for finding in ledger.findings.values() if finding.origin == other.origin]
+        for finding in held:
+            finding.dismissal = finding.dismissal if finding.dismissed else other.dismissal or finding.dismissal
+        # An agent's dismissal of a blocker must not bring that blocker into a review that did not find it.
+        if not held and (other.dismissed or not other.dismissal):
+            line = locate(other.quote, plan, other.line)
+            afresh: dict[str, object] = {"id": ledger.next_id(), "line": line, "duplicates": [], "history": []}
+            ledger.findings[ledger.next_id()] = other.model_copy(update=afresh, deep=True)
 
 
 def judge(ledger: Ledger, rechecks: Mapping[str, Recheck]) -> None:
@@ -107,7 +107,7 @@ def judge(ledger: Ledger, rechecks: Mapping[str, Recheck]) -> None:
         }
         deciders = [finding.author] if finding.author in rechecks else list(rechecks)
         if deciders and all(seat in judgements and judgements[seat].status == "fixed" for seat in deciders):
-            finding.fixed_in = ledger.pass_number
+            finding.fixed_in, finding.fixed_by = ledger.pass_number, judgements[deciders[0]].quote
             finding.stances = {seat: stance for seat, stance in finding.stances.items() if stance.agrees}
         for seat, judgement in judgements.items():
             _record(finding, seat, judgement)

@@ -20,7 +20,9 @@ def status(finding: Finding, ledger: Ledger) -> Status:
     if finding.dismissed:
         return "dismissed"
     others, disputes = ledger.others(finding), finding.disputes
-    if len(others) >= 2 and all(seat in disputes and disputes[seat].seen for seat in others):
+    # Whether a revision fixed it is for its author to say, and is never put to a vote.
+    refuted_by = {seat for seat, stance in disputes.items() if stance.seen and not stance.about_fix}
+    if len(others) >= 2 and refuted_by.issuperset(others):
         return "overruled"
     return "disputed" if disputes else "standing"
 
@@ -44,7 +46,7 @@ def counts(finding: Finding, ledger: Ledger) -> bool:
 
 def is_open(finding: Finding, ledger: Ledger) -> bool:
     """It bears on the verdict, so a later pass must judge it."""
-    return counts(finding, ledger) or _unexamined_blocker(finding, ledger)
+    return counts(finding, ledger) or unexamined_blocker(finding, ledger)
 
 
 def verdict(ledger: Ledger, heard: Collection[str], *, trial: bool) -> Verdict:
@@ -54,12 +56,12 @@ def verdict(ledger: Ledger, heard: Collection[str], *, trial: bool) -> Verdict:
         return "inconclusive"
     if any(finding.severity != "minor" and counts(finding, ledger) for finding in findings):
         return "revise"
-    if all(seat in heard for seat in ledger.seats) and not any(_unexamined_blocker(each, ledger) for each in findings):
+    if all(seat in heard for seat in ledger.seats) and not any(unexamined_blocker(each, ledger) for each in findings):
         return "approve"
     return "inconclusive"
 
 
-def _unexamined_blocker(finding: Finding, ledger: Ledger) -> bool:
+def unexamined_blocker(finding: Finding, ledger: Ledger) -> bool:
     others = ledger.others(finding)
     examined = bool(others) and all(seat in finding.stances for seat in others)
     return finding.severity == "blocker" and why_not_counted(finding, ledger) == "unverified" and not examined

@@ -52,17 +52,20 @@ class Conversation(Generic[R]):
         return reply
 
     async def _valid_reply(self) -> R:
-        repaired = self._task.once
+        repaired, pencilled = self._task.once, False
         while True:
             text = await self._say(self._task.prompt.reply)
             try:
                 reply, lookups = read_reply(text, self._task.prompt.reply)
                 if lookups and self._batches:
+                    pencilled |= _raises_something(reply)
                     await self._look_up([request.lookup() for request in lookups])
                     continue
                 # A member still asking to see more, with nothing to show, has not said that all is well.
                 if reply is None or (lookups and not reply.quotes()):
                     raise MalformedReplyError("it asks for look-ups, and none are left")
+                if pencilled and not repaired and not _raises_something(reply):
+                    raise MalformedReplyError("it lacks what you wrote beside your look-ups, which was not recorded")
                 return reply
             except MalformedReplyError as error:
                 if repaired:
@@ -137,3 +140,7 @@ class Conversation(Generic[R]):
 
     def _render(self, template: str, /, **facts: Any) -> str:
         return self._run.templates.render(template, trial=self._trial, **facts)
+
+
+def _raises_something(reply: Reply | None) -> bool:
+    return reply is not None and bool(reply.quotes())

@@ -9,7 +9,7 @@ from plan_council.core.errors import suggest
 from plan_council.core.lookups import Lookup, Source
 from plan_council.core.replies.base import Evidence, Quote
 from plan_council.evidence.repository import Repository
-from plan_council.rules.quotes import locate
+from plan_council.rules.quotes import locate, locate_span
 from plan_council.run.task import Enclosure
 
 LOOKUPS_IN_A_BATCH = 8
@@ -40,12 +40,9 @@ class Sources:
             if isinstance(quote, Evidence):
                 quote.verified = self._check_evidence(quote, shown, plan_path)
             else:
-                line = locate(quote.quote, shown.get("plan", ""), quote.line)
-                # A fix by deletion can only be shown by quoting the change.
-                quote.verified = bool(
-                    line or (quote.may_cite_change() and locate(quote.quote, shown.get("change", "")))
-                )
-                quote.line = line or quote.line
+                lines = locate_span(quote.quote, shown.get("plan", ""), quote.line)
+                quote.verified = lines is not None
+                quote.line, quote.last_line = lines or (quote.line, None)
 
     def _check_evidence(self, evidence: Evidence, shown: Mapping[str, str], plan_path: str | None) -> bool:
         name = evidence.path

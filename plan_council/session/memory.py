@@ -12,7 +12,7 @@ from plan_council.core.results.base import Record
 from plan_council.core.results.review import ReviewResult
 from plan_council.rules.review import Review
 from plan_council.rules.revision import same_plan
-from plan_council.rules.verdict import verdict
+from plan_council.rules.verdict import is_open, verdict
 from plan_council.session.frozen import stored_request
 from plan_council.session.journal import digest
 from plan_council.session.store import Session, Summary, last_ending, list_sessions, session_named, sessions_home
@@ -23,7 +23,7 @@ class SavedReview(Record):
 
     review: Review
     terms: str
-    """A digest of the prompt, the members and the options that shape a review."""
+    """A digest of the prompt, the members, the templates and the options that shape a review."""
     material: str
     """A digest of the plan, the brief and the attachments."""
     readings: list[Reading]
@@ -38,6 +38,8 @@ class Memory(Record):
     lineage: str
     baseline: Baseline | None = None
     dismissed: list[Finding] = []
+    unanswered: list[Finding] = []
+    """Raised since the baseline, in reviews that a seat missed."""
 
 
 def terms_of(request: Request) -> str:
@@ -47,7 +49,8 @@ def terms_of(request: Request) -> str:
         for seat in request.roster.everyone()
     ]
     shaping = (options.prompt, options.quick, options.max_turns, options.evidence, options.knowledge, options.web)
-    return digest(seats, shaping, request.repository)
+    prompts = [text for name, text in request.templates.items() if name.startswith(("shared/", "review/"))]
+    return digest(seats, shaping, request.repository, prompts)
 
 
 def saved_review(events: list[Event]) -> tuple[SavedReview, ReviewResult]:
@@ -60,7 +63,7 @@ def saved_review(events: list[Event]) -> tuple[SavedReview, ReviewResult]:
 
 
 def recall(request: Request, session: str) -> Memory:
-    lineage = _lineage(request, session)
+    lineage, terms = _lineage(request, session), terms_of(request)
     memory = Memory(lineage=lineage[0].lineage if lineage else session)
     for summary in lineage:
         with suppress(UsageError, OSError):  # Pruned or damaged since it was listed.
@@ -68,11 +71,26 @@ def recall(request: Request, session: str) -> Memory:
             if (ending := last_ending(events)) is None or ending.data["state"] is None:
                 continue
             saved, earlier = SavedReview.model_validate(ending.data["state"]), stored_request(events[0])
-            memory.dismissed += [finding for finding in saved.review.ledger.findings.values() if finding.dismissal]
+            ledger = saved.review.ledger
+            memory.dismissed += dismissed_in(ending)
             complete = summary.state == "finished" and not earlier.options.quick and _conclusive(saved.review)
-            if memory.baseline is None and complete and saved.terms == terms_of(request):
+            if memory.baseline or saved.terms != terms:
+                continue
+            if complete:
                 memory.baseline = Baseline(**dict(saved), session=summary.id, plan=earlier.plan or "")
+            else:
+                raised = [each for each in ledger.findings.values() if each.raised_in == ledger.pass_number > 1]
+                memory.unanswered += [
+                    each.model_copy(update={"dismissal": None}) for each in raised if is_open(each, ledger)
+                ]
     return memory
+
+
+def dismissed_in(ending: Event | None) -> list[Finding]:
+    if ending is None or ending.data["state"] is None:
+        return []
+    findings = ending.data["state"]["review"]["ledger"]["findings"].values()
+    return [Finding.model_validate(finding) for finding in findings if finding["dismissal"]]
 
 
 def _conclusive(review: Review) -> bool:

@@ -126,7 +126,7 @@ def create_session() -> Session:
 
 def session_named(id: str) -> Session:
     """By its id, or by a start or an end of it that no other session shares."""
-    if re.fullmatch(r"[\w-]+", id):
+    if re.fullmatch(r"[\w-]{1,40}", id):
         if (sessions_home() / id).is_dir():
             return Session(sessions_home() / id)
         if len(matches := {*sessions_home().glob(f"{id}*"), *sessions_home().glob(f"*{id}")}) == 1:

@@ -51,6 +51,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
+    except Exception:
+        import traceback
+
+        traceback.print_exc()
+        return 3  # Python's own 1 would read as the verdict `revise`.
 
 
 def parser_for(command: str) -> Parser:

@@ -68,6 +68,8 @@ def test_a_config_gives_the_same_prompt_however_it_is_saved(review, provider, sa
         (["--file", "plan.md", "--personas", "absent.yaml"], "Cannot read"),
         (["--file", "plan.md", "--quik"], 'did you mean "--quick"'),
         (["--prompt", "Which?", "--gate"], "--gate needs"),
+        (["--file", "~nobody9/plan.md"], "not a usable path"),
+        (["show", "x" * 300], "No single session"),
         (["plan.md"], "--file"),
     ],
 )
@@ -101,6 +103,7 @@ def test_bad_input_gets_one_sentence_and_no_call(council, project, provider, arg
         ("personas:\n  - role: Nameless\n", 'line 2: "name" is missing'),
         ("personas: []\npersonas: []\n", 'line 2: "personas" is given twice'),
         ("# nothing\n", "is empty"),
+        ("default_provider: {base_url: 'http://127.0.0.1/$HOME/v1', model: m}\n", "no part of it can be secret"),
         ("- a list\n", "should be a mapping"),
         ("default_provider: xai\npersonas: [{name: A}, {name: a}]\n", "Two members"),
         ("default_provider: {base_url: 'http://u:hunter22@127.0.0.1/v1', model: m}\n", "holds a login"),

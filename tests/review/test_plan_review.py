@@ -153,6 +153,12 @@ def test_a_member_that_only_ever_asks_for_look_ups_has_not_approved(review, prov
     assert (outcome.code, outcome.json["verdict"], outcome.member("critic")["status"]) == (3, "inconclusive", "dropped")
 
 
+def test_findings_sent_beside_look_ups_are_asked_for_again(review, provider):
+    replies = iter([opening(finding(), lookups=[{"tool": "list"}]), opening(summary="As above."), opening(finding())])
+    provider.script = script(critic_opening=lambda request: next(replies))
+    assert review().json["verdict"] == "revise"
+
+
 def test_a_wrong_line_is_moved_and_a_wrong_quote_is_repaired_once(review, provider):
     provider.script = script(
         critic_opening=opening(finding(4) | {"line": 1}, finding(5, quote="takes the customer")),
@@ -227,6 +233,25 @@ def test_one_defect_in_three_wordings_is_shown_once(council, project, provider):
     report = council("--file", "plan.md").out
     assert report.count("### ") == 1
     assert "Raised by architect, critic, security" in report
+
+
+def test_a_quick_review_merges_findings_on_the_same_evidence_and_still_names_each(council, project, provider):
+    cited = [{"path": "shop/jobs.py", "quote": "age > 7"}]
+    provider.script = script(
+        opening=lambda request: opening(finding(4, title=f"By {request.model}", evidence=cited)),
+        security_opening=opening(finding(4, title="Another matter")),
+    )
+    report = council("--file", "plan.md", "--quick").out
+    assert report.startswith("# Verdict: revise (2 blockers)")
+    assert "Merged with: F2, line 4, By critic" in report
+
+
+def test_a_member_leaves_to_colleagues_only_what_someone_present_covers(review, provider):
+    Path("bundled.yaml").write_text(f"default_provider: {{base_url: '{provider.url}', model: m}}")
+    review("--personas", "bundled.yaml", "--agents", "critic")
+    assert "The whole plan is yours" in provider.requests.pop().prompt
+    review("--personas", "bundled.yaml", "--agents", "critic,security")
+    assert all("Safety" in each.prompt and "Design" not in each.prompt for each in provider.requests)
 
 
 def test_a_downgraded_duplicate_is_not_listed_beside_the_finding_that_counts(council, project, provider):

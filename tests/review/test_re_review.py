@@ -98,9 +98,10 @@ def test_ids_stay_and_lines_follow_the_text(reviewed, review, provider):
     [
         {"recheck": opening()},
         {"recheck": lambda request: judge_all(request, "fixed", "words that are nowhere")},
+        {"recheck": lambda request: judge_all(request, "fixed", "Read the monthly totals")},
         {"recheck": fixed, "critic_recheck": opening(), "critic_debate": Http(401, {})},
     ],
-    ids=["silence", "no true quote", "only the others say so"],
+    ids=["silence", "no true quote", "quoting the deleted line", "only the others say so"],
 )
 def test_deleting_the_quoted_lines_fixes_nothing(reviewed, review, provider, replies):
     revise("\n".join(line for line in REVISED.split("\n") if not line.startswith("2.")))
@@ -166,7 +167,7 @@ def test_on_the_second_pass_a_new_finding_must_be_a_blocker_or_in_the_change(
 
 def test_a_piped_plan_follows_the_session_named(council, project, provider):
     provider.script = script(critic_opening=opening(finding()), recheck=fixed)
-    first = council("--json", stdin=PLAN).json
+    first = council("--json", "--prompt", "The follower inherits this.", stdin=PLAN).json
     assert council("--json", stdin=PLAN).json["changes"] is None
     assert council("--json", "--follow", first["session"], stdin=REVISED).json["changes"]["fixed"] == ["F1"]
 
@@ -202,7 +203,7 @@ def test_a_dismissed_finding_is_shown_to_members_and_does_not_return_reworded(
     review("--quick")
     council("dismiss", "F1", "--reason", "Totals are archived.")
     write_config(provider.url, ["critic", "newcomer"])
-    provider.script = script(newcomer_opening=opening(finding(4, severity, "In other words")))
+    provider.script = script(critic_opening=opening(finding(4, severity, "In other words")))
 
     assert review().json["verdict"] == verdict
     assert "Totals are archived." in provider.sent("opening", "newcomer")[0].prompt
@@ -213,3 +214,66 @@ def test_a_bad_dismissal_is_refused(reviewed, council):
     assert "has no finding F9" in council("dismiss", "F9", "--reason", "No.").err
     assert council("dismiss", "F1", "--reason", " ").code == 2
     assert json.loads(council("show", "--json").out)["findings"] == reviewed["findings"]
+
+
+def test_a_dismissal_does_not_cover_another_members_defect_on_the_same_line(reviewed, review, council, provider):
+    for id in ("F1", "F2"):
+        council("dismiss", id, "--reason", "Known.")
+    assert council("show", "--json").json["summary"] == "", "it was written for the verdict revise"
+    revise(PLAN + "6. Tell the team.\n")
+    provider.script = script(security_recheck=opening(finding(3, title="Another defect")))
+    assert review().json["verdict"] == "revise"
+
+
+def test_dismissing_a_minor_leaves_the_blocker_that_it_was_grouped_with(review, council, provider):
+    draft = {"summary": "One.", "groups": [{"ids": ["F1", "F2"]}]}
+    provider.script = script(critic_opening=opening(finding(6, "minor"), finding(3)), draft=draft)
+    review()
+    assert council("dismiss", "F1", "--reason", "A nit.").out.endswith("is revise.\n")
+
+
+def test_a_dismissal_outlasts_hearing_a_dropped_seat(review, council, provider):
+    provider.script = script(architect=Http(401, {}), critic_opening=opening(finding()))
+    review()
+    council("dismiss", "F1", "--reason", "Known.")
+    provider.script = script()
+    assert council("resume", "--retry-dropped", "--json").json["verdict"] == "approve"
+
+
+def test_a_blocker_from_a_pass_that_a_seat_missed_is_not_forgotten(reviewed, review, provider):
+    revise()
+    new = finding(7, title="Seen once", plan=REVISED)
+    provider.script = script(recheck=fixed, architect=Http(401, {}), security_recheck=opening(new))
+    review()
+    provider.script = script(critic_recheck=fixed, recheck=opening())
+    assert [each["title"] for each in review().json["findings"] if each["counts"]] == ["Seen once"]
+
+
+def test_undoing_a_fix_reopens_the_finding(reviewed, review, provider):
+    revise()
+    provider.script = script(recheck=fixed)
+    assert review().json["verdict"] == "approve"
+    revise(PLAN)
+    provider.script = script()
+    assert review().json["changes"]["still_open"] == ["F1", "F2"]
+
+
+def test_others_cannot_vote_a_finding_fixed(reviewed, review, provider):
+    revise()
+    provider.script = script(recheck=fixed, critic_recheck=lambda request: judge_all(request, "standing"))
+    assert review().finding("F1").items() >= {"status": "disputed", "counts": True}.items()
+
+
+def test_a_quote_that_runs_on_into_a_changed_line_is_in_the_change(reviewed, review, provider):
+    revise(REVISED + "   Then drop the old table.\n")
+    new = finding(9, "major", plan=REVISED, quote="support team. Then drop")
+    provider.script = script(recheck=fixed, security_recheck=lambda request: fixed(request) | {"findings": [new]})
+    assert review().json["changes"]["new"] == ["F3"]
+
+
+def test_mending_a_file_that_a_finding_cites_is_a_change(review, provider):
+    cited = [{"path": "shop/jobs.py", "quote": "age > 7"}]
+    provider.script = script(critic_opening=opening(finding(4, evidence=cited)))
+    review()
+    Path("shop/jobs.py").write_text("def nightly(db):\n    pass\n")
+    assert review().json["usage"]["calls"] > 0

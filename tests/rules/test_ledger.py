@@ -46,8 +46,12 @@ def test_what_counts(severity, turns, seats, expected):
     assert after(severity, *turns, seats=seats) == expected
 
 
-def test_two_authors_who_each_defer_to_the_other_do_not_lose_the_defect():
+@pytest.mark.parametrize("declared", [True, False])
+def test_two_authors_who_each_defer_to_the_other_do_not_lose_the_defect(declared):
     def defer(own, other):
-        return {"agree": [{"id": other, "duplicate_of": own}], "revise": [{"id": own, "action": "withdraw"}]}
+        return {
+            "agree": [{"id": other, "duplicate_of": own if declared else None}],
+            "revise": [{"id": own, "action": "withdraw"}],
+        }
 
     assert after("blocker", {"a": defer("F1", "F2"), "b": defer("F2", "F1")}, authors="ab") == "revise"

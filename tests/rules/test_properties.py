@@ -14,6 +14,7 @@ from plan_council.core.replies.review import (
     Recommendation,
     Revision,
 )
+from plan_council.rules.diffing import edits
 from plan_council.rules.ledger import Ledger
 from plan_council.rules.review import Review
 
@@ -91,3 +92,12 @@ def test_a_true_blocker_stands_while_its_author_and_one_other_seat_say_nothing(t
     blocker = Proposal(title="x", severity="blocker", verified=True)
     ledger = debated({"a": [blocker]}, [{"b": turn["b"]} for turn in turns if "b" in turn])
     assert Review(ledger=ledger, heard=SEATS).conclusions()["verdict"] == "revise"
+
+
+@seeded
+@given(*[st.lists(st.sampled_from("abcdefgh"), max_size=12)] * 2)
+def test_a_diff_covers_both_sides_and_calls_only_equal_lines_equal(old, new):
+    found = list(edits(old, new))
+    assert [line for _, start, end, _, _ in found for line in old[start:end]] == old
+    assert [line for *_, start, end in found for line in new[start:end]] == new
+    assert all((old[a:b] == new[c:d]) == (kind == "equal") for kind, a, b, c, d in found)

@@ -50,6 +50,8 @@ def test_a_reply_is_found_in_what_surrounds_it(text):
         ('{"summary": "x", "findings": null}', Opening),
         ('{"findings": [{"title": "Grave", "severity": "critical"}]}', Opening),
         ('{"findings": [{"title": "Grave", "severity": "blocker"}, {"ti', Opening),
+        ('{"findings": [{"title": "a", "severity": "minor"}]}, {"title": "Grave", "severity": "blocker"}]}', Opening),
+        ('{"findings": [{"title": "Grave", "severity": "blocker", "title": "a", "severity": "minor"}]}', Opening),
         pytest.param('{"findings": ' * 5_000 + "}" * 5_000, Opening, id="deep"),
     ],
 )

@@ -44,18 +44,15 @@ class Part(BaseModel):
 
 
 class Quote(Part):
-    """Words from the plan. The quote check sets `verified` and corrects `line`, whatever the model wrote there."""
+    """Words from the plan. The quote check sets `verified` and the lines, whatever the model wrote there."""
 
     line: Line = None
     quote: str = ""
     verified: SkipJsonSchema[bool] = False
+    last_line: SkipJsonSchema[Line] = None
 
     def needs_repair(self) -> bool:
         """Whether its failed check is worth another round trip."""
-        return False
-
-    def may_cite_change(self) -> bool:
-        """Whether words that a revision removed from the plan will do."""
         return False
 
 

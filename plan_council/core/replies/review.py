@@ -2,6 +2,8 @@
 
 from typing import Annotated, Literal
 
+from pydantic import AliasChoices, Field
+
 from plan_council.core.replies.base import AnyCase, Evidence, Part, Quote, Reply, Words, one_of
 
 Severity = Literal["blocker", "major", "minor"]
@@ -32,7 +34,7 @@ class Opening(Reply):
     summary: str = ""
 
     def excuse(self) -> str | None:
-        return f"could not review the plan: {self.summary}" if self.status == "unable" and not self.findings else None
+        return f"could not review the plan: {self.summary}" if self.status == "unable" else None
 
     def remarks(self) -> list[str]:
         return [self.summary, *(finding.remark() for finding in self.findings)]
@@ -45,9 +47,6 @@ class Judgement(Quote):
 
     def needs_repair(self) -> bool:
         return self.status == "fixed" and not self.verified
-
-    def may_cite_change(self) -> bool:
-        return self.status == "fixed"
 
 
 class Recheck(Opening):
@@ -85,7 +84,7 @@ class Debate(Reply):
     concern: list[Concern] = []
     agree: list[Agreement] = []
     revise: list[Revision] = []
-    new_findings: list[Proposal] = []
+    new_findings: list[Proposal] = Field(default=[], validation_alias=AliasChoices("new_findings", "findings"))
 
     def remarks(self) -> list[str]:
         return [

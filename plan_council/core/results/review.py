@@ -18,7 +18,7 @@ class ReportedFinding(Record):
     why_not: str | None
     """Why it does not count."""
     duplicate_of: str | None
-    merged_by_moderator: bool
+    merge_unconfirmed: bool
     """No member called it a duplicate."""
     title: str
     line: int | None

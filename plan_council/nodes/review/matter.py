@@ -16,7 +16,6 @@ class Matter(ABC):
         self.turn = 0
         self.drafts = 0
         self.approvals: list[MemberApproval] = []
-        self.quotable: dict[str, str] = {}
         self.attendance: list[Attendance] = run.attendance()
         """As of the last opening or debate call. A seat that fails later has still been heard."""
 

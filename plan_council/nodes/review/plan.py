@@ -11,10 +11,11 @@ from plan_council.core.results.review import Changes
 from plan_council.nodes.review.matter import Matter
 from plan_council.rules.ledger import Ledger
 from plan_council.rules.review import Review
-from plan_council.rules.revision import PlanChange, carry_over, judge, remember_dismissals
+from plan_council.rules.revision import PlanChange, carry_over, judge, remember
 from plan_council.rules.verdict import counts, is_open, verdict, why_not_counted
 from plan_council.run.run import Run
-from plan_council.session.memory import Baseline, Memory, SavedReview, terms_of
+from plan_council.session.memory import Baseline, Memory, SavedReview, dismissed_in, terms_of
+from plan_council.session.store import last_ending
 
 
 class PlanMatter(Matter):
@@ -24,6 +25,7 @@ class PlanMatter(Matter):
         self._material_digest = material_digest
         self._readings: list[Reading] = []
         self._debated = False
+        self._diff = ""
         if baseline is None:
             ledger = Ledger(session=run.session, seats=[seat.name for seat in run.seats])
             self.review = Review(ledger=ledger, trial=run.request.trial)
@@ -35,9 +37,9 @@ class PlanMatter(Matter):
             change = PlanChange(baseline.plan, plan)
             ledger = carry_over(baseline.review, change, run.session)
             self.review = Review(ledger=ledger, changes=_changes(baseline, plan, ledger, unchanged=False))
-            self.quotable = {"change": change.diff()}
+            self._diff = change.diff()
         self.ledger = self.review.ledger
-        remember_dismissals(self.ledger, memory.dismissed, plan)
+        remember(self.ledger, [*(memory.unanswered if baseline else []), *memory.dismissed], plan)
 
     def opening(self, seat: str) -> Prompt[Reply]:
         findings = self.ledger.findings.values()
@@ -46,8 +48,8 @@ class PlanMatter(Matter):
         choices = {"open": _ids(standing), "closed": _ids(each for each in closed if each.dismissed)}
         facts = {"closed": self._views(closed, seat), "pass_number": self.ledger.pass_number}
         if self.ledger.pass_number == 1:
-            return Prompt("review/opening", Opening, facts, choices)
-        facts |= {"open": self._views(standing, seat), "change": self.quotable["change"]}
+            return Prompt("review/opening", Opening, {**facts, "colleagues": self._colleagues(seat)}, choices)
+        facts |= {"open": self._views(standing, seat), "change": self._diff}
         return Prompt("review/recheck", Recheck, facts, choices)
 
     def take_openings(self, replies: Mapping[str, Any]) -> None:
@@ -106,12 +108,21 @@ class PlanMatter(Matter):
 
     def conclusions(self) -> dict[str, Any]:
         self.review.heard, self.review.approvals = self.heard, self.approvals
+        self.review.summed_up_as = self.review.summed_up_as or verdict(self.ledger, self.heard, trial=self.review.trial)
+        # Decisions made in this very session, before a dropped seat was heard.
+        remember(self.ledger, dismissed_in(last_ending(self.run.journal.events)), self.run.request.plan or "")
         return self.review.conclusions()
 
     def saved(self) -> SavedReview:
         readings = self._readings or self.run.readings()
         terms = terms_of(self.run.request)
         return SavedReview(review=self.review, terms=terms, material=self._material_digest, readings=readings)
+
+    def _colleagues(self, seat: str) -> list[str]:
+        """What the other seats cover. A member with no field of its own leaves nothing to them."""
+        fields = {each.name: each.focus or each.role for each in self.run.request.roster.seats}
+        own = fields.pop(seat)
+        return [field for field in dict.fromkeys(fields.values()) if own and field and field != own]
 
     def _agenda(self, seat: str) -> list[Finding]:
         """What awaits the seat. In the first turn its own new findings come too, to compare with the others'."""

@@ -5,6 +5,7 @@ from typing import Any
 
 from pocketflow import AsyncNode
 
+from plan_council.core.replies.base import Evidence
 from plan_council.core.results.review import MemberApproval, ReviewResult
 from plan_council.nodes.input import Input
 from plan_council.nodes.review.matter import Matter
@@ -14,7 +15,7 @@ from plan_council.nodes.stage import LOOKUP_BATCHES, Shared, Stage
 from plan_council.run.run import Run
 from plan_council.run.task import Task
 from plan_council.session.journal import digest
-from plan_council.session.memory import Baseline, Memory, recall
+from plan_council.session.memory import Memory, recall
 
 
 class ReviewInput(Input[Matter]):
@@ -25,7 +26,9 @@ class ReviewInput(Input[Matter]):
             return "default"
         memory = await run.record("memory", Memory, lambda: asyncio.to_thread(recall, run.request, run.session))
         material = digest(shared["material"])
-        unchanged = await run.record("unchanged", bool, lambda: _unchanged(run, memory.baseline, material))
+        unchanged = await run.record("unchanged", bool, lambda: _unchanged(run, memory, material))
+        if run.options.follow and memory.baseline is None:
+            run.warn(f"{run.options.follow} is not a complete review on the same terms, so this one starts afresh.")
         shared["state"] = PlanMatter(run, memory, material, unchanged=unchanged)
         return "unchanged" if unchanged else "default"
 
@@ -34,8 +37,7 @@ class BatchProposal(Stage[Matter, Any]):
     def tasks(self, shared: Shared[Matter]) -> list[Task[Any]]:
         matter, material = shared["state"], shared["material"]
         return [
-            Task(seat, "opening", matter.opening(seat.name), material, LOOKUP_BATCHES, matter.quotable)
-            for seat in shared["run"].heard
+            Task(seat, "opening", matter.opening(seat.name), material, LOOKUP_BATCHES) for seat in shared["run"].heard
         ]
 
     def merge(self, shared: Shared[Matter], replies: dict[str, Any]) -> str:
@@ -116,9 +118,14 @@ def _next_step(shared: Shared[Matter], *, stalled: bool = False) -> str:
     return "debate" if may_go_on and any(matter.debate(seat.name) for seat in run.heard) else "consensus"
 
 
-async def _unchanged(run: Run, baseline: Baseline | None, material: str) -> bool:
-    """The members would be shown what they were shown last time, look-ups included."""
-    if baseline is None or baseline.material != material:
+async def _unchanged(run: Run, memory: Memory, material: str) -> bool:
+    """The members would be shown what they were shown last time, and the files that they cited still say so."""
+    baseline = memory.baseline
+    if baseline is None or baseline.material != material or memory.unanswered:
         return False
+    ledger = baseline.review.ledger
+    current = [each for each in ledger.findings.values() if each.raised_in == ledger.pass_number]
+    cited = [Evidence(**each.model_dump()) for one in current for each in one.evidence if each.verified and each.line]
+    run.sources.check(cited, {"plan": baseline.plan}, run.request.plan_path)
     texts = await run.sources.serve([reading.lookup for reading in baseline.readings])
-    return [digest(text) for text in texts] == [reading.digest for reading in baseline.readings]
+    return all(each.verified for each in cited) and [*map(digest, texts)] == [each.digest for each in baseline.readings]

@@ -14,7 +14,9 @@ TONES: dict[str, Tone] = {"approve": "good", "revise": "bad", "inconclusive": "w
 
 
 def outline(result: ReviewResult) -> list[Section]:
-    aside = [finding for finding in _leads(result) if finding.why_not not in (None, "fixed")]
+    # Every dismissed wording is listed, so that a new defect taken for a repeat can be seen.
+    listed = [each for each in result.findings if each.duplicate_of is None or each.why_not == "dismissed"]
+    aside = [finding for finding in listed if finding.why_not not in (None, "fixed")]
     concerns = "Concerns raised" if result.verdict is None else "How concerns were resolved"
     if result.trial and result.verdict:
         return _plan_sections(result)
@@ -84,6 +86,9 @@ def _entry(finding: ReportedFinding, result: ReviewResult) -> Entry:
     own_first = sorted(evidence.values(), key=lambda each: each not in finding.evidence)
     voices = {"Raised by": finding.raised_by, "backed by": finding.supported_by, "disputed by": finding.disputed_by}
     who = "; ".join(f"{label} {', '.join(names)}" for label, names in voices.items() if names)
+    merged = [each for each in duplicates if each.merge_unconfirmed]
+    if agreed := [each.id for each in duplicates if not each.merge_unconfirmed]:
+        who += f"; also raised as {', '.join(agreed)}"
     fields = [
         Line(
             code(clip(finding.quote, 200)) + ("" if finding.quote_verified else " (unverified: not in the plan)"),
@@ -157,8 +162,10 @@ def _note(note: Note) -> Line:
 
 
 def describe_dismissal(result: ReviewResult, id: str) -> str:
-    finding = next(each for each in result.findings if each.id == id.strip().upper())
-    done = f"Dismissed {finding.id}, {one_line(finding.title)}."
-    if finding.counts:
-        done = f"{finding.id} is a blocker, which only a person can dismiss: your reason will be shown to them."
-    return f"{done} The verdict of {result.session} is {result.verdict}."
+    named = next(each for each in result.findings if each.id == id.strip().upper())
+    if named.counts:
+        done = f"{named.id} is a blocker, which only a person can dismiss: your reason will be shown to them."
+    else:
+        covered = [each for each in result.findings if each.dismissal == named.dismissal and not each.counts]
+        done = "\n".join(f"Dismissed {each.id}: {one_line(each.title)}" for each in covered)
+    return f"{done}\nThe verdict of {result.session} is {result.verdict}."
