@@ -57,6 +57,8 @@ def export(result: Result, folder: Path) -> None:
         (folder / f"{result.session}.html").write_bytes(html_report(result))
     except OSError as error:
         result.warnings.append(f"The reports were not written to {folder} ({error.strerror}).")
+    except UsageError as error:  # The plan is in the journal, which may have been deleted.
+        result.warnings.append(f"The HTML report was not written. {error}")
 
 
 def html_report(result: Result) -> bytes:

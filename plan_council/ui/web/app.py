@@ -39,8 +39,10 @@ def create_app(dashboard: Dashboard) -> FastAPI:
             status, text = error.status_code, error.detail
         elif isinstance(error, RequestValidationError):
             text = "; ".join(f"{each['loc'][-1]}: {each['msg']}" for each in error.errors())
+        elif not isinstance(error, UsageError):
+            status, text = 500, "The dashboard failed: the terminal that runs `council serve` has the details."
         return dashboard.page("problem", status, problem=text, missing=status == 404)
 
-    for kind in (UsageError, HTTPException, RequestValidationError):
+    for kind in (UsageError, HTTPException, RequestValidationError, Exception):
         app.add_exception_handler(kind, explain)
     return app
