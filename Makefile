@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test test-embedded test-ollama test-agents test-browser test-wheel lint lock
+.PHONY: demo test test-embedded test-ollama test-agents test-browser test-wheel bench docs lint lock
 
 demo: .venv/.local
 	$(BIN)/python main.py --file examples/plan.md --repo examples/shop --fresh \
@@ -20,8 +20,13 @@ lint: .venv/.dev .venv/.local
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-lock: .venv/pyvenv.cfg
-	$(BIN)/python -m pip install --quiet uv
+bench: .venv/.dev
+	$(BIN)/python -m benchmarks
+
+docs: .venv/.dev
+	$(BIN)/python -m tests.docs.generated
+
+lock: .venv/.dev
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header --no-annotate \
 		--output-file constraints.txt pyproject.toml
 

@@ -19,6 +19,7 @@ from plan_council.evidence.locate import find_repository
 from plan_council.evidence.redaction import Redactor
 from plan_council.evidence.repository import git
 from plan_council.members.cli.environment import MEMBER_MARKER
+from plan_council.members.connect import connect
 from plan_council.members.discovery import availability, default_ollama_model
 from plan_council.session.frozen import stored_request
 from plan_council.session.store import session_named
@@ -77,16 +78,19 @@ def seat_council(options: Options, config: Config, repository: Path | None, disc
 
 
 def _check_someone_can_be_called(roster: Roster, options: Options) -> None:
+    if roster.seats[0].provider.trial and not options.model and why_unusable(roster.seats[0].provider):
+        raise UsageError(
+            "No model was found: log in to Claude Code or Codex, set an API key such as ANTHROPIC_API_KEY, "
+            'or run pip install ".[local]" in a clone of plan-council for a trial model.'
+        )
+    for seat in roster.everyone():
+        if seat.provider.kind == "embedded":
+            connect(seat.provider)  # It names a missing extra, and loads nothing yet.
     problems = []
     for seat in roster.seats:
         if (problem := why_unusable(seat.provider)) is None:
             return
         problems.append(f"{seat.provider.label}: {problem}")
-    if roster.seats[0].provider.trial and not options.model:
-        raise UsageError(
-            "No model was found: log in to Claude Code or Codex, set an API key such as ANTHROPIC_API_KEY, "
-            'or run pip install ".[local]" in a clone of plan-council for a trial model.'
-        )
     raise UsageError(f"No member can be called ({'; '.join(dict.fromkeys(problems))}): mend that, or pass --model.")
 
 

@@ -59,7 +59,7 @@ class Options:
     fresh: bool = _option(False, "protocol", "ignore earlier reviews of this plan")
     follow: str | None = _option(None, "protocol", "the review that a piped plan revises", "SESSION")
     preset: Literal["hypothesis", "paper", "lit-review"] | None = _option(
-        None, "protocol", "rounds: what the critique looks for", "NAME"
+        None, "protocol", "in rounds, what the critique looks for", "NAME"
     )
     adversarial: bool = _option(False, "protocol", "rounds: ask each member for at least one fatal flaw")
     max_reviews: int = _option(2, "protocol", "task: reviews of the work; 0 or 1 means no rewrite", "N", minimum=0)
@@ -77,8 +77,8 @@ class Options:
     transcript: bool = _option(False, "output", "include the whole debate")
     show_stream: bool = _option(False, "output", "show the debate live on stderr", short="-s")
     output_dir: str | Path | None = _option(None, "output", "also write the reports there", "DIR", "-o")
-    open: bool = _option(False, "output", "open the report when the run ends")
-    gate: bool = _option(False, "output", "exit 1 on revise and 3 on inconclusive")
+    open: bool = _option(False, "output", "open the report in a browser")
+    gate: bool = _option(False, "output", "exit 1 on revise (in verify, on incomplete work) and 3 on inconclusive")
 
     def __post_init__(self) -> None:
         for name, flag in FLAGS.items():

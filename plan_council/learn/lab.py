@@ -26,8 +26,7 @@ from plan_council.core.seats import Seat
 from plan_council.evidence.redaction import Redactor
 from plan_council.evidence.repository import Repository
 from plan_council.learn.cases import Case
-from plan_council.run.calls import Caller
-from plan_council.run.limits import Budget, run_seconds
+from plan_council.run.limits import Budget
 from plan_council.run.run import Run
 from plan_council.run.task import Failure, Task
 from plan_council.session.frozen import opening_event
@@ -49,12 +48,6 @@ class Sitting:
     events: list[Event]
     """Those of the stages that it ran."""
     journal: Path
-
-
-class _SharingCaller(Caller):
-    def __init__(self, run: Run, budget: Budget) -> None:
-        super().__init__(run.journal, run.redactor, run.warn, seconds=run_seconds(run.request), max_cost=budget.limit)
-        self._budget = budget
 
 
 class _LabRun(Run):
@@ -142,8 +135,7 @@ class Lab:
                 elif any(event.kind == "failed" for event in journal.events):
                     journal.append(Event("resumed", data={"retry": True, "late": []}))
                 journal.listeners.append(self._note)
-                run = _LabRun(session.id, request, journal, sources, self.redactor)
-                run.caller = _SharingCaller(run, self.budget)
+                run = _LabRun(session.id, request, journal, sources, self.redactor, self.budget)
                 yield run, session
 
     def _note(self, event: Event) -> None:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 class Caller:
     def __init__(
-        self, journal: Journal, redactor: Redactor, warn: Callable[[str], None], *, seconds: float, max_cost: float
+        self, journal: Journal, redactor: Redactor, warn: Callable[[str], None], *, seconds: float, budget: Budget
     ) -> None:
         self.stopped: str | None = None
         self._journal = journal
@@ -31,7 +31,7 @@ class Caller:
         self._warn = warn
         self._seconds = seconds
         self._deadline = asyncio.get_running_loop().time() + seconds
-        self._budget = Budget(max_cost)
+        self._budget = budget
         self._members: list[tuple[Provider, Member]] = []
         self._loading: dict[str, asyncio.Task[None]] = {}
 

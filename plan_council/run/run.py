@@ -19,7 +19,7 @@ from plan_council.core.text import clip, one_line
 from plan_council.evidence.redaction import Redactor
 from plan_council.run.calls import Caller
 from plan_council.run.conversation import Conversation
-from plan_council.run.limits import StoppedError, run_seconds
+from plan_council.run.limits import Budget, StoppedError, run_seconds
 from plan_council.run.sources import Sources
 from plan_council.run.task import Failure, Task
 from plan_council.session.journal import Journal, digest
@@ -29,7 +29,16 @@ T = TypeVar("T")
 
 
 class Run:
-    def __init__(self, session: str, request: Request, journal: Journal, sources: Sources, redactor: Redactor) -> None:
+    def __init__(
+        self,
+        session: str,
+        request: Request,
+        journal: Journal,
+        sources: Sources,
+        redactor: Redactor,
+        budget: Budget | None = None,
+    ) -> None:
+        """`budget` is for runs that share one."""
         self.session = session
         self.request = request
         self.options = request.options
@@ -37,7 +46,8 @@ class Run:
         self.sources = sources
         self.redactor = redactor
         self.templates = Templates(request.templates)
-        self.caller = Caller(journal, redactor, self.warn, seconds=run_seconds(request), max_cost=self.options.max_cost)
+        budget = budget or Budget(self.options.max_cost)
+        self.caller = Caller(journal, redactor, self.warn, seconds=run_seconds(request), budget=budget)
         self.failures: dict[str, Failure] = {}
         """By name. A seat that has failed is not asked again, so a hung one is waited for once."""
         # A seat heard late comes last, so that the others' findings keep their ids.

@@ -43,6 +43,11 @@ class Summary:
     seconds: float
 
     @property
+    def standing(self) -> str:
+        """The outcome of a finished session, else its state."""
+        return (self.outcome or "").lower() if self.state == "finished" else self.state
+
+    @property
     def reviews_a_plan(self) -> bool:
         return self.protocol == "review" and self.outcome in ("approve", "revise", "inconclusive")
 

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from plan_council.core.options import Options
@@ -20,21 +19,23 @@ _GATE_CODES = {"revise": 1, "incomplete": 1, "inconclusive": 3}
 
 
 def deliver(result: Result, options: Options) -> int:
+    # A forum's conversation would crowd out its decision. The JSON and the full report keep it.
+    shown = result if options.transcript else result.model_copy(update={"transcript": None})
     if options.json:
         sys.stdout.write(report.as_json(result))
     elif sys.stdout.isatty():
-        # A forum's conversation would scroll its decision off the screen.
-        shown = result if options.transcript else result.model_copy(update={"transcript": None})
         print_sections(report.outline(shown), f"Full report: {result.report}" if result.report else "")
     elif options.transcript:
         sys.stdout.write(f"{report.as_markdown(result)}\nFull report: {result.report}\n")
     else:
-        sys.stdout.write(report.as_compact_markdown(result))
+        sys.stdout.write(report.as_compact_markdown(shown))
     sys.stdout.flush()
     if options.open and result.report:
         import webbrowser
 
-        webbrowser.open(Path(result.report).as_uri())
+        from plan_council.session.ending import write_html
+
+        webbrowser.open(write_html(result).as_uri())
     if options.gate and result.outcome in _GATE_CODES:
         return _GATE_CODES[result.outcome]
     return 3 if result.failed else 0

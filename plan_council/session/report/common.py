@@ -1,5 +1,8 @@
 """The parts of a report that every protocol shares."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from plan_council.core.results.base import Citation, Result, Usage
 from plan_council.core.text import clip, counted
 from plan_council.session.report.blocks import Block, Line, Section, code
@@ -47,6 +50,13 @@ def spending(usage: Usage) -> str:
     if usage.subscription_calls:
         parts.append(f"{counted(usage.subscription_calls, 'call')} on your subscription")
     return ", ".join(parts) if usage.calls else "no model call"
+
+
+def charge(usage: Mapping[str, Any]) -> str:
+    """A session's cost in a word, for lists."""
+    if usage["cost_usd"] is not None or not usage["calls"]:
+        return dollars(usage["cost_usd"] or 0)
+    return "subscription" if usage["calls"] == usage["subscription_calls"] else "unknown"
 
 
 def dollars(amount: float) -> str:

@@ -38,27 +38,22 @@ def main(args: argparse.Namespace) -> int:
 
 def _print_list(sessions: "list[Summary]", limit: int) -> None:
     from plan_council.session.report.blocks import Section, Table
-    from plan_council.session.report.common import dollars
+    from plan_council.session.report.common import charge, dollars
     from plan_council.ui.output import print_sections
-
-    def cost(usage: dict[str, float | None]) -> str:
-        if usage["cost_usd"] is not None or not usage["calls"]:
-            return dollars(usage["cost_usd"] or 0)
-        return "subscription" if usage["calls"] == usage["subscription_calls"] else "unknown"
 
     rows = [
         [
             each.id,
             each.protocol,
-            each.outcome or "" if each.state == "finished" else each.state,
-            cost(each.usage),
+            each.standing,
+            charge(each.usage),
             Path(each.repository).name if each.repository else "",
             clip(each.title, 50),
         ]
         for each in sessions[: max(0, limit)]
     ]
     total = dollars(sum(each.usage["cost_usd"] or 0 for each in sessions))
-    unknown = sum(cost(each.usage) == "unknown" for each in sessions)
+    unknown = sum(charge(each.usage) == "unknown" for each in sessions)
     footer = f"{counted(len(sessions), 'session')}, {total} in total" + (
         f", and {unknown} of unknown cost." if unknown else "."
     )

@@ -10,7 +10,6 @@ from fastapi.responses import Response
 
 from plan_council.session.store import Summary, list_sessions, sessions_home
 from plan_council.ui.web.dashboard import Here, message
-from plan_council.ui.web.words import standing
 
 PAGE_SIZE = 50
 
@@ -28,7 +27,7 @@ class Search:
         return urlencode({name: value for name, value in (asdict(self) | {"page": page}).items() if value})
 
     def finds(self, summary: Summary) -> bool:
-        if self.protocol not in ("", summary.protocol) or self.outcome not in ("", standing(summary)):
+        if self.protocol not in ("", summary.protocol) or self.outcome not in ("", summary.standing):
             return False
         listed = (summary.id, summary.title, summary.repository, summary.plan_path, *summary.members)
         text = " ".join(filter(None, listed)).casefold()
@@ -72,5 +71,7 @@ def _facts(search: Search) -> dict[str, Any]:
         "page": page,
         "pages": pages,
         "protocols": sorted({each.protocol for each in everything}),
-        "outcomes": sorted({word for word in map(standing, everything) if not word[:1].isdigit()}),  # Not each score.
+        "outcomes": sorted(
+            {each.standing for each in everything if not each.standing[:1].isdigit()}
+        ),  # Not each score.
     }

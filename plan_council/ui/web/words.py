@@ -1,11 +1,10 @@
 """How the pages word a session's state, times and costs."""
 
 import time
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Callable
+from operator import attrgetter
 
-from plan_council.session.report.common import dollars
-from plan_council.session.store import Summary
+from plan_council.session.report.common import charge
 
 _TONES = {
     "running": "busy",
@@ -14,17 +13,6 @@ _TONES = {
     **dict.fromkeys(("inconclusive", "unanswered", "partial", "no quorum", "incomplete", "stopped"), "warn"),
     "interrupted": "quiet",
 }
-
-
-def standing(summary: Summary) -> str:
-    """The outcome of a finished session, else its state."""
-    return (summary.outcome or "").lower() if summary.state == "finished" else summary.state
-
-
-def cost(usage: Mapping[str, Any]) -> str:
-    if usage["cost_usd"] is not None or not usage["calls"]:
-        return dollars(usage["cost_usd"] or 0)
-    return "subscription" if usage["calls"] == usage["subscription_calls"] else "unknown"
 
 
 def clock(seconds: float) -> str:
@@ -38,9 +26,9 @@ def day(at: float) -> str:
 
 
 FILTERS: dict[str, Callable[..., str]] = {
-    "standing": standing,
+    "standing": attrgetter("standing"),
     "tone": lambda word: _TONES.get(word, "plain"),
-    "cost": cost,
+    "cost": charge,
     "clock": clock,
     "day": day,
     "stage": lambda name: name.replace("/", " ").capitalize(),
