@@ -1,0 +1,1 @@
+"""How fast the council is, through every way in. docs/speed.md explains the figures."""

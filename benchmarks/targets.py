@@ -1,0 +1,75 @@
+"""The figures that have a target: three members, the table's plan, no repository, reviews of 1,500 characters."""
+
+import json
+import os
+import sys
+from collections.abc import Iterator
+
+from benchmarks.bench import COUNCIL, PACE, Bench, Figure, run
+from benchmarks.inputs import plan_of
+from benchmarks.provider import Model, Pace, uncached
+from benchmarks.ways import api_client
+from plan_council.evidence.brief import build_brief
+from plan_council.evidence.redaction import Redactor
+from plan_council.evidence.repository import Repository
+from tests.support.agent_events import codex_event
+
+# A child inherits its parent's peak, so a small parent stands between.
+_PEAK = """import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024))"""
+_IMPORT = "import time; began = time.perf_counter(); import openai; print(time.perf_counter() - began)"
+
+
+def review(bench: Bench) -> Iterator[Figure]:
+    timing, requests = bench.review("--no-repo"), bench.provider.requests
+    importing = min(float(run(sys.executable, "-c", _IMPORT)) for _ in range(bench.repeats))
+    yield Figure("sequential round trips", bench.provider.round_trips(), "", 4, f"{len(requests)} calls")
+    yield Figure("time that is not the model's", timing.overhead, "s", 1, timing.figure("").note)
+    yield Figure("the same, beyond importing openai", timing.overhead - importing, "s", 0.45, f"import {importing:.2f}")
+    sent = sum(len(request.prompt) for request in requests)
+    yield Figure("prompt characters that no cache could serve", uncached(requests), "", 120_000, f"{sent:,} sent")
+
+
+def turns(bench: Bench) -> Iterator[Figure]:
+    characters = {}
+    for limit in (3, 10):
+        bench.reset()
+        bench.provider.script = Model(Pace(PACE.call / 4, 0), amending=True)
+        output = run(*COUNCIL, "--file", bench.file(bench.plan), "--no-repo", "--fresh", "--max-turns", limit, "--json")
+        if bench.provider.round_trips() < limit + 3:
+            raise RuntimeError(f"The debate ended before turn {limit}: {output}")
+        characters[limit] = uncached(bench.provider.requests)
+    note = f"{characters[10]:,} against {characters[3]:,}"
+    yield Figure("uncached characters, 10 turns against 3", characters[10] / characters[3], "times", 2, note)
+
+
+def memory(bench: Bench) -> Iterator[Figure]:
+    if os.name == "nt":  # Windows has no `resource` module.
+        return
+    for name, plan, target in (("peak memory", bench.plan, 100), ("the same, 1 MB plan", plan_of(10**6), None)):
+        peak = run(sys.executable, "-c", _PEAK, *COUNCIL, "--file", bench.file(plan), "--no-repo", "--fresh")
+        yield Figure(name, int(peak) / 10**6, "MB", target)
+
+
+def idle(bench: Bench) -> Iterator[Figure]:
+    yield bench.best(lambda: run(*COUNCIL, "--help"), calls=False).figure("--help", 0.25)
+    event = json.dumps(codex_event(turn_id="a turn with no plan"))
+    yield bench.best(lambda: run(*COUNCIL, "hook", stdin=event), calls=False).figure("a hook with nothing to do", 0.25)
+    run(*(again := (*COUNCIL, "--file", bench.file(bench.plan), "--no-repo")))
+    yield bench.best(lambda: run(*again), calls=False).figure("an unchanged plan", 0.25)
+
+
+def brief(bench: Bench) -> Iterator[Figure]:
+    root, plan = bench.repository(100_000), plan_of(113_000, 100_000)
+    timing = bench.best(lambda: build_brief(plan, Repository(root, Redactor()), cwd=root, plan_file=None), calls=False)
+    yield Figure("the brief: 113 KB plan, 100,000 files", timing.seconds, "s", 2)
+
+
+def crowd(bench: Bench) -> Iterator[Figure]:
+    bench.provider.script = Model(Pace(call=1, token=0))
+    with api_client(bench) as reviews:
+        reviews(1)
+        one, many = bench.timed(lambda: reviews(1)), bench.best(lambda: reviews(100))
+    note = f"{many.seconds:.2f} s against {one.seconds:.2f}; floor {many.floor:.2f}"
+    yield Figure("100 reviews at once, against one", many.seconds / one.seconds, "times", 2, note)
