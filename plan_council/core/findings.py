@@ -23,7 +23,7 @@ class Stance(Record):
 
 class Step(Record):
     seat: str
-    action: Literal["disputed", "kept", "amended", "withdrew", "judged it fixed", "judged it standing"]
+    action: Literal["disputed", "kept", "amended", "withdrew"]
     reason: str = ""
 
 
@@ -55,6 +55,8 @@ class Finding(Record):
     fixed_in: int | None = None
     fixed_by: str = ""
     """The words of the revised plan that showed the fix."""
+    still_open_because: str = ""
+    """Its author's word on the latest revision."""
     belated: bool = False
     """Raised in a pass where only a blocker could still count."""
     debatable: bool = True

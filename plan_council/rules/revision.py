@@ -74,7 +74,7 @@ def carry_over(earlier: Review, change: PlanChange, session: str) -> Ledger:
     for finding in ledger.findings.values():
         if finding.fixed_in and change.undoes(finding):
             finding.fixed_in = None
-        finding.debatable, finding.history = unexamined_blocker(finding, ledger), []
+        finding.debatable, finding.history, finding.still_open_because = unexamined_blocker(finding, ledger), [], ""
         finding.stances = {seat: stance for seat, stance in finding.stances.items() if not stance.about_fix}
         if finding.line:
             near = change.moved(finding.line)
@@ -115,13 +115,13 @@ def judge(ledger: Ledger, rechecks: Mapping[str, Recheck]) -> None:
 
 def _record(finding: Finding, seat: str, judgement: Judgement) -> None:
     says_fixed = judgement.status == "fixed"
-    if seat == finding.author or says_fixed != bool(finding.fixed_in):
-        step = Step(
-            seat=seat, action="judged it fixed" if says_fixed else "judged it standing", reason=judgement.reason
-        )
-        finding.history.append(step)
     if seat != finding.author and says_fixed != bool(finding.fixed_in):
-        reason = f'{judgement.status} at line {judgement.line}, "{judgement.quote}". {judgement.reason}'.strip()
+        reason = (
+            f'finds it {judgement.status} at line {judgement.line}, "{judgement.quote}". {judgement.reason}'.strip()
+        )
         finding.stances[seat] = Stance(agrees=False, reason=reason, about_fix=True)
-    elif seat == finding.author and not says_fixed and judgement.verified and judgement.line:
-        finding.line, finding.quote, finding.quote_verified = judgement.line, judgement.quote, True
+        finding.history.append(Step(seat=seat, action="disputed", reason=reason))
+    elif seat == finding.author and not says_fixed:
+        finding.still_open_because = judgement.reason
+        if judgement.verified and judgement.line:
+            finding.line, finding.quote, finding.quote_verified = judgement.line, judgement.quote, True

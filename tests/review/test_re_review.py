@@ -185,6 +185,14 @@ def test_dismissals_change_the_verdict_with_no_call_and_only_a_person_clears_a_b
     assert provider.requests == []
 
 
+def test_a_pretended_fix_is_shown_with_its_authors_reason(reviewed, council, provider):
+    revise(PLAN + "6. The number is handled.\n")
+    judgement = {"id": "F1", "status": "standing", "quote": "number is handled", "reason": "It only says so."}
+    provider.script = script(critic_recheck=opening(judgements=[judgement]))
+    report = council("--file", "plan.md").out
+    assert "F1 blocker, line 8: Defect at line 3\n- Plan: `number is handled`\n- Still open: It only says so." in report
+
+
 def test_a_dismissal_covers_duplicates(review, council, provider):
     provider.script = script(
         opening=lambda request: opening(finding(title=request.model)),

@@ -30,6 +30,7 @@ class ReportedFinding(Record):
     raised_by: list[str]
     supported_by: list[str]
     disputed_by: list[str]
+    still_open_because: str
     settled: bool
     late: bool
     raised_in_pass: int

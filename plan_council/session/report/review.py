@@ -15,7 +15,12 @@ TONES: dict[str, Tone] = {"approve": "good", "revise": "bad", "inconclusive": "w
 
 def outline(result: ReviewResult) -> list[Section]:
     # Every dismissed wording is listed, so that a new defect taken for a repeat can be seen.
-    listed = [each for each in result.findings if each.duplicate_of is None or each.why_not == "dismissed"]
+    now = result.changes.pass_number if result.changes else 1
+    listed = [
+        each
+        for each in result.findings
+        if each.why_not == "dismissed" or (not each.duplicate_of and each.raised_in_pass == now)
+    ]
     aside = [finding for finding in listed if finding.why_not not in (None, "fixed")]
     concerns = "Concerns raised" if result.verdict is None else "How concerns were resolved"
     if result.trial and result.verdict:
@@ -94,6 +99,7 @@ def _entry(finding: ReportedFinding, result: ReviewResult) -> Entry:
             code(clip(finding.quote, 200)) + ("" if finding.quote_verified else " (unverified: not in the plan)"),
             "Plan",
         ),
+        Line(finding.still_open_because, "Still open"),
         Line(finding.consequence, "Consequence"),
         Line(finding.fix, "Fix"),
         *map(cited, own_first[: max(3, len(finding.evidence))]),
