@@ -11,6 +11,7 @@ from plan_council.core.replies.rounds import Assertion, Correction, Moves
 from plan_council.core.results.base import Citation
 from plan_council.core.results.rounds import Action, Claim, ClaimStatus, ClaimStep, Mismatch, Untracked
 from plan_council.rules.ledger import citations
+from plan_council.rules.ties import tied
 
 _DONE: dict[str, Action] = {"keep": "kept", "amend": "amended", "withdraw": "withdrew"}
 
@@ -59,6 +60,7 @@ class ClaimMap:
             for mark in moves.marks:
                 step = ClaimStep(round=round, member=member, action=mark.mark, kind=mark.kind, reason=mark.reason)
                 step.evidence = self._quotations(mark.evidence)
+                step.same_as = mark.same_as if round == 2 else None
                 if claim := self._find(mark.id, step):
                     claim.history.append(step)
         # After the marks, because those were made on the wording that an amendment replaces.
@@ -73,7 +75,9 @@ class ClaimMap:
         """`critics` are the members who answered round 2."""
         for claim in self.claims.values():
             claim.status, claim.why = _status(claim, set(critics) - {claim.author})
-        return list(self.claims.values())
+        claims = list(self.claims.values())
+        _note_duplicates(claims)
+        return claims
 
     def mismatches(self) -> list[Mismatch]:
         steps = [(id, step) for id, claim in self.claims.items() for step in claim.history]
@@ -114,6 +118,20 @@ def _withdrawn(claim: Claim) -> bool:
     return any(step.action == "withdrew" for step in claim.history)
 
 
+def _amended(claim: Claim) -> bool:
+    return any(step.action == "amended" for step in claim.history)
+
+
+def _note_duplicates(claims: list[Claim]) -> None:
+    """Presentation only. Members compared the first wordings, so a claim that was amended stands alone."""
+    unchanged = {claim.id: claim for claim in claims if not _amended(claim)}
+    same = tied(unchanged, ([each.id, step.same_as] for each in claims for step in each.history if step.same_as))
+    firsts: dict[tuple[str, ClaimStatus], str] = {}
+    for id, claim in unchanged.items():
+        first = firsts.setdefault((min(same[id]), claim.status), id)
+        claim.duplicate_of = None if first == id else first
+
+
 def _standing_marks(claim: Claim) -> list[ClaimStep]:
     """Each other member's last mark on the present wording. One with a false quote can only cancel an earlier one."""
     marks: dict[str, ClaimStep] = {}
@@ -133,7 +151,7 @@ def _status(claim: Claim, critics: set[str]) -> tuple[ClaimStatus, str]:
     against = [step for step in marks if step.action == "contradicted"]
     grounded = bool(claim.evidence) or any(step.evidence for step in backing)
     refuted = len(against) > 1 or (any(step.evidence for step in against) and not grounded)
-    amended = any(step.action == "amended" for step in claim.history)
+    amended = _amended(claim)
     tally = f"{len(backing)} for and {len(against)} against" + (" since it was amended" if amended else "")
     if amended and not marks:
         tally = "amended, and nobody has marked the new wording"

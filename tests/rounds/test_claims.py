@@ -94,6 +94,13 @@ def test_nobody_backs_their_own_claim_or_withdraws_anothers(rounds):
     assert statuses(outcome)["A1"] == "UNRESOLVED"
 
 
+@pytest.mark.parametrize("blank", ["", "null"])
+def test_a_blank_field_costs_no_seat_and_amends_nothing(rounds, blank):
+    marked = {**FOR, "kind": blank, "same_as": blank}
+    outcome = judge(rounds, FACT, marked, FOR, {**AMEND, "statement": blank, "status": blank})
+    assert (statuses(outcome)["A1"], outcome.json["usage"]["calls"]) == ("RESOLVED", 9)
+
+
 def test_a_lone_member_resolves_nothing(rounds):
     outcome = rounds("--json", critic=Http(401, {}), security=Http(401, {}))
     assert statuses(outcome) == {"A1": "UNRESOLVED"}

@@ -184,7 +184,7 @@ def test_open_opens_the_report(rounds, monkeypatch):
     opened = []
     monkeypatch.setattr("webbrowser.open", opened.append)
     rounds("--open")
-    assert opened == [(session_folder() / "report.md").as_uri()]
+    assert opened == [(session_folder() / "report.html").as_uri()]
 
 
 def test_a_long_report_keeps_the_votes_and_every_claim_when_piped(rounds):

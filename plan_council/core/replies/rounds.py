@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator
 
 from plan_council.core.replies.base import AnyCase, Evidence, Part, Reply, Words, one_of
+from plan_council.core.replies.blank import Blank
 
 Kind = Literal["fact", "assumption", "interpretation", "unknown"]
 
@@ -61,14 +62,16 @@ class QuickAnalysis(Analysis):
 
 class Mark(Part):
     id: Annotated[Id, one_of("others")]
-    kind: Annotated[Kind | None, AnyCase] = None
+    same_as: Annotated[Id | None, Blank, one_of("claims")] = None
+    kind: Annotated[Kind | None, AnyCase, Blank] = None
     reason: str = ""
     evidence: list[Evidence] = []
     mark: Annotated[Literal["supported", "contradicted", "uncertain"], AnyCase]
 
     def remark(self) -> str:
         kind = f" ({self.kind})" if self.kind else ""
-        return f"marks {self.id}{kind} {self.mark}. {self.reason}{quoted(self.evidence)}"
+        same = f", and the same as {self.same_as}" if self.same_as else ""
+        return f"marks {self.id}{kind} {self.mark}{same}. {self.reason}{quoted(self.evidence)}"
 
 
 class Correction(Part):
@@ -76,8 +79,8 @@ class Correction(Part):
     reason: str = ""
     evidence: list[Evidence] = []
     action: Annotated[Literal["keep", "amend", "withdraw"], AnyCase]
-    statement: str | None = None
-    status: Annotated[Kind | None, AnyCase] = None
+    statement: Annotated[str | None, Blank] = None
+    status: Annotated[Kind | None, AnyCase, Blank] = None
 
     def remark(self) -> str:
         wording = f' to "{self.statement}"' if self.statement and self.action == "amend" else ""

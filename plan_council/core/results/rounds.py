@@ -18,6 +18,8 @@ class ClaimStep(Record):
     """What this member takes the claim to be."""
     statement: str | None = None
     """The wording, where this step set it."""
+    same_as: str | None = None
+    """A claim that this member takes to say the same."""
     reason: str = ""
     evidence: list[Citation] = []
 
@@ -35,6 +37,8 @@ class Claim(Record):
     status: ClaimStatus = "UNRESOLVED"
     why: str = ""
     """The rule that gave it that status."""
+    duplicate_of: str | None = None
+    """The first of the claims that members call the same and that ended with this status. Reports show that one."""
     evidence: list[Citation]
     falsification_test: str
     history: list[ClaimStep]

@@ -51,11 +51,12 @@ class CrossCritique(Stage[Panel, Critique]):
         panel, options = shared["state"], shared["run"].options
         reply = AdversarialCritique if options.adversarial else Critique
         facts = {"preset": options.preset, "adversarial": options.adversarial, "task": options.protocol == "task"}
+        twins = {"claims": list(panel.claim_map.claims)}
         return [
             Task(
                 seat,
                 "round2",
-                Prompt("rounds/critique", reply, panel.record_for(seat) | facts, panel.choices_for(seat)),
+                Prompt("rounds/critique", reply, panel.record_for(seat) | facts, panel.choices_for(seat) | twins),
                 shared["material"],
                 LOOKUP_BATCHES,
             )

@@ -2,6 +2,8 @@
 
 import json
 from collections import Counter
+from collections.abc import Iterable
+from itertools import groupby
 from typing import get_args
 
 from plan_council.core.results.base import RESULT_FORMAT, Result
@@ -21,14 +23,19 @@ _VERBS |= {"claimed": "first said", "amended": "amends it", "withdrew": "withdra
 def outline(result: RoundsResult) -> list[Section]:
     head: list[Block] = [Title(_headline(result)), *_votes(result), Line(_tally(result), essential=True)]
     claims = sorted(result.claims, key=lambda claim: STATUSES.index(claim.status))
+    entries = [
+        _entry(claim, [each for each in claims if each.duplicate_of == claim.id])
+        for claim in claims
+        if not claim.duplicate_of
+    ]
     flaws = [each for each in result.critiques if each.kind == "fatal flaw"]
     notes = [each for each in result.critiques if each not in flaws]
     untracked = [Line(_step(step).text, step.id, "warn", essential=True) for step in result.untracked]
     return [
         Section("", [*head, *attendance(result)]),
-        Section("Positions", _positions(result)),
+        Section("Claim map", entries),
         Section("Fatal flaws", [Line(each.text, each.member, essential=True) for each in flaws]),
-        Section("Claim map", [*map(_entry, claims)]),
+        Section("Positions", _positions(result)),
         Section("Untracked: references to claims that nobody declared", untracked),
         mismatches(result),
         Section("Critiques", [Line(each.text, f"{each.member}, {each.kind}") for each in notes]),
@@ -83,7 +90,9 @@ def _headline(result: RoundsResult) -> str:
 def _tally(result: RoundsResult) -> str:
     tally = Counter(claim.status for claim in result.claims)
     counts = ", ".join(f"{tally[status]} {status}" for status in STATUSES if tally[status])
-    return f"{counted(len(result.claims), 'claim')}{counts and ': '}{counts}."
+    distinct = sum(not claim.duplicate_of for claim in result.claims)
+    merged = f" Members call some the same, which leaves {distinct}." if distinct < len(result.claims) else ""
+    return f"{counted(len(result.claims), 'claim')}{counts and ': '}{counts}.{merged}"
 
 
 def _votes(result: RoundsResult) -> list[Line]:
@@ -112,15 +121,39 @@ def _positions(result: RoundsResult) -> list[Line]:
     ]
 
 
-def _entry(claim: Claim) -> Entry:
+def _entry(claim: Claim, twins: list[Claim]) -> Entry:
+    """A twin adds its author, its quotes, and whatever was said of it beyond plain support."""
     first, *later = claim.history
-    fields = [Line(claim.why, "Why"), Line(f"by {claim.author}, as {claim.kind}", "Claimed")]
-    fields += [*map(cited, first.evidence), Line(claim.falsification_test, "False if")]
+    authors = [f"by {claim.author}, as {claim.kind}"]
+    authors += [
+        f"by {each.author} in {each.id}{'' if each.kind == claim.kind else f', as {each.kind}'}" for each in twins
+    ]
+    quotes = dict.fromkeys(cited(quote) for each in (claim, *twins) for quote in each.history[0].evidence)
+    fields = [Line(claim.why, "Why"), Line("; ".join(authors), "Claimed"), *quotes]
+    fields.append(Line(claim.falsification_test, "False if"))
     if first.statement != claim.statement:
         fields.append(_step(first))
-    for step in later:
-        fields += [_step(step, claim), *(cited(each, "Quoting") for each in step.evidence)]
+    # Round 2's marks were made at the same time, so their order means nothing.
+    later.sort(key=lambda step: (step.round, step.round == 2 and not _plain_support(step, claim)))
+    for (round, plain), steps in groupby(later, lambda step: (step.round, _plain_support(step, claim))):
+        if plain:
+            fields.append(Line(f"supported by {', '.join(step.member for step in steps)}", f"Round {round}"))
+        else:
+            fields += _moves(steps, claim)
+    for twin in twins:
+        fields += _moves((step for step in twin.history[1:] if not _plain_support(step, twin)), twin)
     return Entry(f"{claim.id} {claim.status}", claim.statement, fields, TONES.get(claim.status, "plain"))
+
+
+def _plain_support(step: ClaimStep, claim: Claim) -> bool:
+    adds_something = step.reason or step.evidence or step.kind not in (None, claim.history[0].kind)
+    return step.action == "supported" and not adds_something
+
+
+def _moves(steps: Iterable[ClaimStep], claim: Claim) -> list[Line]:
+    return [
+        line for step in steps for line in (_step(step, claim), *(cited(each, "Quoting") for each in step.evidence))
+    ]
 
 
 def _step(step: ClaimStep, claim: Claim | None = None) -> Line:
@@ -130,4 +163,5 @@ def _step(step: ClaimStep, claim: Claim | None = None) -> Line:
     if claim and step.misquotes and step.member != claim.author:
         text += " (not counted: its quote failed the check)"
     said = step.statement if step.action == "claimed" else step.reason
-    return Line(f"{text}: {said}" if said else text, f"Round {step.round}")
+    about = f", on {claim.id}" if claim and claim.duplicate_of else ""
+    return Line(f"{text}: {said}" if said else text, f"Round {step.round}{about}")
