@@ -12,9 +12,6 @@ from plan_council.core.text import clip, one_line
 MOTION_CHARACTERS = 1_000
 """A longer motion is cut as it is moved, so that the words voted on are the words reported."""
 
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?=\s)|(?<=[。！？])")
-_TALLY_WORDS = ("quorum", "unanim")
-
 
 def seats_needed(share: float, seats: int) -> int:
     """Counted in fractions: as floats, 0.28 of 25 is a little over 7."""
@@ -41,6 +38,11 @@ class Ballot:
         """A dropped member's vote stands, but it can cast no other."""
         return len({*present, *self.supporters}) >= self.needed
 
+    def is_wordless(self, text: str) -> bool:
+        """An id alone, which no motion has: there is nothing to vote on."""
+        words = _words(text)
+        return bool(re.fullmatch(r"m\d+", words)) and not any(words in _spellings(each) for each in self._moved)
+
     def move(self, seat: str, text: str) -> Motion | None:
         """Voids every vote, and returns the motion. None, with no change, if those words are on the floor already."""
         text = clip(one_line(text), MOTION_CHARACTERS)
@@ -60,13 +62,6 @@ class Ballot:
         if self.motion is None:
             return "no motion was made"
         return f"{len(self.supporters)} of {len(self.seats)} seats support {self.motion.id} ({self.needed} needed)"
-
-
-def without_tally(text: str, subject: str) -> str:
-    """A model's text less its sentences on the vote, which only code reports. The subject may itself be quorums."""
-    words = [word for word in _TALLY_WORDS if word not in subject.casefold()]
-    kept = (each for each in _SENTENCE_END.split(text) if not any(word in each.casefold() for word in words))
-    return "".join(kept).strip()
 
 
 def _spellings(motion: Motion) -> list[str]:

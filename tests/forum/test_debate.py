@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from tests.support.council import SEATS, write_config
@@ -81,6 +83,27 @@ def test_a_vote_needs_a_motion_and_the_word_none_is_not_one(forum):
     assert (outcome.json["motion"], outcome.json["votes"], outcome.json["quorum_reached"]) == (None, [], False)
 
 
+@pytest.mark.parametrize("nothing", ["None.", "No new motion", "(n/a)", "M1"])
+def test_a_way_of_saying_no_motion_leaves_the_vote_on_the_floor(forum, nothing):
+    result = forum(speech=in_turn(speech(motion=MOTION, vote="support"), speech(motion=nothing, vote="support"))).json
+    assert (result["motion"]["text"], result["quorum_reached"], result["turns"]) == (MOTION, True, 3)
+
+
+def test_an_id_with_no_words_is_no_motion_and_its_vote_counts_for_no_other(forum):
+    outcome = forum("-t", 3, speech=in_turn(speech(motion=MOTION, vote="support"), speech(motion="M2", vote="support")))
+    assert (outcome.json["motion"]["text"], votes(outcome)) == (MOTION, {"architect": "support"})
+
+
+def test_whoever_opposes_and_moves_does_not_oppose_its_own_motion(forum):
+    outcome = forum("-t", 2, speech=in_turn(speech(motion="A.", vote="support"), speech(motion="B.", vote="oppose")))
+
+    assert (outcome.json["motion"]["text"], votes(outcome)) == ("B.", {})
+    assert outcome.json["transcript"][-1]["lines"][1:] == [
+        "votes oppose on M1",
+        "moves M2, which voids the votes so far: B.",
+    ]
+
+
 def test_quorum_is_lost_when_a_vote_changes_before_the_close(forum):
     said = [speech(motion=MOTION, vote="support"), speech(vote="support"), speech(vote="oppose", to="Moderator")]
     rulings = in_turn({"close": False, "to": "architect"}, {"close": True})
@@ -138,17 +161,18 @@ def test_no_exchange_leaves_the_prompts_before_it_is_summarised(forum, provider)
     assert len(provider.sent("running_summary")) == 3
 
 
-def test_the_synthesis_cannot_misreport_quorum(forum, council):
-    boast = {"conclusion": "Quorum was reached. SQLite looks better.", "agreement": ["The vote was unanimous."]}
+def test_code_states_the_quorum_first_and_the_synthesis_is_kept_whole(forum, council):
+    written = {"conclusion": "Raft needs a quorum of nodes. SQLite has none.", "agreement": ["2PC is unanimous.", ""]}
 
-    result = forum("-t", 1, forum_synthesis=boast).json
+    result = forum("-t", 1, forum_synthesis=written).json
     report = council("show", result["session"]).out
 
-    assert (result["synthesis"]["conclusion"], result["synthesis"]["agreement"]) == ("SQLite looks better.", [])
+    assert result["synthesis"]["conclusion"] == written["conclusion"]
+    assert result["synthesis"]["agreement"] == ["2PC is unanimous."]
+    assert result["summary"].startswith("No quorum")
     assert report.startswith("# Forum: no quorum")
-    assert "not carried" in report
+    assert report.index("not carried") < report.index("No quorum: the forum") < report.index("Raft needs")
     assert "Did not vote: critic, security" in report
-    assert "Quorum was reached" not in report
 
 
 def test_quick_gives_the_openings_only(forum, provider, council):
@@ -170,3 +194,11 @@ def test_a_forum_can_debate_a_plan(council, project, provider, forum):
 @pytest.mark.parametrize("share", [0, 1.1, "nan"])
 def test_a_quorum_out_of_range_is_refused(forum, provider, share):
     assert (forum("--quorum", share).code, provider.requests) == (2, [])
+
+
+def test_a_piped_report_has_the_transcript_only_on_request(forum, council):
+    result = forum().json
+
+    assert "## Transcript" in Path(result["report"]).read_text()
+    assert "## Transcript" not in council("show").out
+    assert "## Transcript" in council("show", "--transcript").out

@@ -1,6 +1,6 @@
 import pytest
 
-from plan_council.rules.quorum import Ballot, seats_needed, without_tally
+from plan_council.rules.quorum import Ballot, seats_needed
 
 
 @pytest.mark.parametrize(
@@ -43,8 +43,3 @@ def test_a_motion_moved_again_keeps_its_id_but_not_its_votes():
     ballot.move("b", "Go.")
     assert ballot.move("a", "Stay.").id == "M1"
     assert not ballot.votes
-
-
-def test_only_sentences_on_the_vote_are_removed():
-    assert without_tally("Quorum was reached. Use v1.2 now. It was unanimous!", "Which?") == "Use v1.2 now."
-    assert without_tally("Write to a quorum.", "Quorum writes, or async?") == "Write to a quorum."

@@ -2,14 +2,10 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator
-
 from plan_council.core.replies.base import AnyCase, Evidence, Part, Reply, Words, one_of
+from plan_council.core.replies.blank import Blank
 
 Side = Literal["support", "oppose", "abstain"]
-
-# Without a schema, models spell "nothing" in several ways, and a motion called "none" would void every vote.
-_Blank = BeforeValidator(lambda value: None if str(value).strip().lower() in ("", "null", "none", "n/a") else value)
 
 
 class Lead(Part):
@@ -37,8 +33,8 @@ class OpeningPosition(Reply):
 class Speech(Reply):
     says: str
     evidence: list[Evidence] = []
-    motion: Annotated[str | None, _Blank] = None
-    vote: Annotated[Side | None, AnyCase, _Blank] = None
+    motion: Annotated[str | None, Blank] = None
+    vote: Annotated[Side | None, AnyCase, Blank] = None
     reason: str = ""
     to: Annotated[str, one_of("floor")] = ""
 

@@ -7,7 +7,6 @@ from plan_council.core.results.forum import WITH_QUORUM, Fact, ForumResult, Synt
 from plan_council.core.text import counted
 from plan_council.nodes.forum.floor import Floor
 from plan_council.nodes.forum.history import Exchange, checked_sources
-from plan_council.rules.quorum import without_tally
 
 SOURCES_SHOWN = 40
 EXCHANGES_SHOWN = 60
@@ -53,34 +52,19 @@ def forum_result(floor: Floor) -> ForumResult:
 def _synthesis(floor: Floor) -> Synthesis:
     if (written := floor.synthesis) is None:
         return Synthesis(quorum=_quorum_statement(floor))
-    sources, subject = _citable(floor), _subject(floor)
-
-    def kept(texts: list[str]) -> list[str]:
-        return [text for each in texts if (text := without_tally(each, subject))]
-
+    sources = _citable(floor)
     facts = [
-        Fact(statement=statement, sources=[sources[id] for id in dict.fromkeys(fact.sources) if id in sources])
+        Fact(statement=fact.statement, sources=[sources[id] for id in dict.fromkeys(fact.sources) if id in sources])
         for fact in written.facts
-        for statement in kept([fact.statement])
     ]
+    lists = written.model_dump(exclude={"lookups", "facts", "conclusion"})
     return Synthesis(
         quorum=_quorum_statement(floor),
         author=floor.run.officer("synthesiser").name,
-        conclusion=without_tally(written.conclusion, subject),
+        conclusion=written.conclusion,
         facts=facts,
-        interpretations=kept(written.interpretations),
-        agreement=kept(written.agreement),
-        dissent=kept(written.dissent),
-        next_steps=kept(written.next_steps),
-        would_change=kept(written.would_change),
+        **{name: list(filter(None, texts)) for name, texts in lists.items()},
     )
-
-
-def _subject(floor: Floor) -> str:
-    """Words that cannot be about the council's own vote."""
-    before_any_vote = [*_research(floor), *(each for each in floor.history.exchanges if each.stage == "opening")]
-    texts = [*(each.text for each in before_any_vote), *(each.quote for each in _sources(floor))]
-    return " ".join([floor.question, floor.run.request.plan or "", *texts])
 
 
 def _quorum_statement(floor: Floor) -> str:

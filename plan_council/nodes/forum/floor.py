@@ -5,7 +5,8 @@ from typing import Any
 from plan_council.core.replies.forum import ForumSynthesis, OpeningPosition, ResearchNotes, Ruling, Speech
 from plan_council.core.results.forum import Ending, MemberPosition
 from plan_council.core.seats import Seat, slug
-from plan_council.nodes.forum.history import Exchange, History, citations
+from plan_council.nodes.forum.history import Exchange, History
+from plan_council.rules.claims import quotations
 from plan_council.rules.quorum import Ballot
 from plan_council.run.run import Run
 
@@ -81,31 +82,28 @@ class Floor:
         return "turn_cap" if self.turns >= self.cap else None
 
     def take_research(self, member: str, researcher: str, found: ResearchNotes) -> None:
-        notes = [Exchange("research", researcher, note.statement, citations(note.evidence)) for note in found.notes]
+        notes = [Exchange("research", researcher, note.statement, quotations(note.evidence)) for note in found.notes]
         gaps = [Exchange("research", researcher, f"Not found: {found.gaps}")] if found.gaps else []
         self.research[member] = [*notes[:NOTES_SHOWN], *gaps]
 
     def take_opening(self, member: str, opening: OpeningPosition) -> None:
-        evidence = citations(opening.evidence)
+        evidence = quotations(opening.evidence)
         self.positions[member] = MemberPosition(
             member=member, position=opening.position, argument=opening.argument, evidence=evidence
         )
         self.history.exchanges.append(Exchange("opening", member, f"{opening.position} {opening.argument}", evidence))
 
     def take_speech(self, member: str, speech: Speech) -> None:
-        ballot, acts = self.ballot, []
-        voided = bool(ballot.votes)
-        if speech.motion and (motion := ballot.move(member, speech.motion)):
-            acts.append(f"moves {motion.id}{', which voids the votes so far' if voided else ''}: {motion.text}")
-        if speech.vote and ballot.motion:
-            ballot.vote(member, speech.vote, speech.reason)
-            acts.append(f"votes {speech.vote} on {ballot.motion.id}{speech.reason and ': '}{speech.reason}")
-        elif speech.vote:
-            acts.append("the vote is void: there is no motion")
+        if speech.motion and self.ballot.is_wordless(speech.motion):
+            acts = [f"the motion is void, with any vote on it: {speech.motion} has no words"]
+        elif speech.vote == "oppose":  # Whoever opposes and moves at once opposes the old motion, not its own.
+            acts = [*self._vote(member, speech), *self._move(member, speech)]
+        else:
+            acts = [*self._move(member, speech), *self._vote(member, speech)]
         self._last_turn[member] = self.turns
         self._pass_floor(member, speech.to)
         self.history.exchanges.append(
-            Exchange(f"turn/{self.turns}", member, speech.says, citations(speech.evidence), self._addressed, acts)
+            Exchange(f"turn/{self.turns}", member, speech.says, quotations(speech.evidence), self._addressed, acts)
         )
 
     def take_ruling(self, moderator: str, ruling: Ruling) -> None:
@@ -138,6 +136,19 @@ class Floor:
 
     def notes_for(self, member: str) -> list[Exchange]:
         return [note.shown() for note in self.research.get(member, [])]
+
+    def _move(self, member: str, speech: Speech) -> list[str]:
+        voided = ", which voids the votes so far" if self.ballot.votes else ""
+        motion = self.ballot.move(member, speech.motion or "")
+        return [f"moves {motion.id}{voided}: {motion.text}"] if motion else []
+
+    def _vote(self, member: str, speech: Speech) -> list[str]:
+        if not speech.vote:
+            return []
+        if not self.ballot.motion:
+            return ["the vote is void: there is no motion"]
+        self.ballot.vote(member, speech.vote, speech.reason)
+        return [f"votes {speech.vote} on {self.ballot.motion.id}{speech.reason and ': '}{speech.reason}"]
 
     def _pass_floor(self, speaker: str, written: str) -> None:
         """Addressing oneself, a stranger or a dropped member addresses nobody."""

@@ -1,10 +1,9 @@
 """The one history that a forum shares, and the bounded view of it that prompts get."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from plan_council.core.replies.base import Evidence
 from plan_council.core.results.base import Citation, Remark
 from plan_council.core.text import clip, one_line
 
@@ -65,10 +64,6 @@ class History:
             "left_out": max(0, len(self.unsummarised) - len(recent)),
             "recent": [each.shown() for each in recent],
         }
-
-
-def citations(evidence: Iterable[Evidence]) -> list[Citation]:
-    return [Citation(**each.model_dump()) for each in evidence if each.quote]
 
 
 def checked_sources(exchanges: Sequence[Exchange]) -> list[Citation]:
