@@ -1,6 +1,6 @@
 """Counts the scores of an evaluation, and the election of a task's executor."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from statistics import fmean
 
 from plan_council.core.replies.task import NOBODY
@@ -20,8 +20,11 @@ def missing_votes(votes: Sequence[Vote], members: Sequence[str]) -> list[str]:
     return [member for member in members if member not in voted]
 
 
-def choice_of(written: str, members: Sequence[str]) -> str | None:
-    return next((name for name in (*members, NOBODY) if slug(name) == slug(written)), None)
+def choice_of(written: str, letters: Mapping[str, str]) -> str | None:
+    """By name, or by the letter under which members know each other. `letters` has every member's."""
+    spellings = {slug(text): name for name, letter in letters.items() for text in (letter, f"member {letter}")}
+    spellings |= {slug(name): name for name in (NOBODY, *letters)}
+    return spellings.get(slug(written))
 
 
 def elect(votes: Sequence[ExecutorVote], candidates: Sequence[str]) -> str | None:

@@ -92,7 +92,7 @@ def test_partial_at_the_cap(task, provider, cap, drafts):
     assert "No owner." in kept("task-verdict.md")
 
 
-@pytest.mark.parametrize("review", [fixes(), fixes(" "), {"verdict": "required fixes"}])
+@pytest.mark.parametrize("review", [fixes(), fixes(" "), fixes("None."), {"verdict": "required fixes"}])
 def test_partial_when_no_flaw_is_named(task, provider, review):
     outcome = task(work_review=review)
     assert (*ended(outcome), len(drafts_asked(provider))) == ("PARTIAL", 0, WORK, 1)
@@ -177,6 +177,11 @@ def test_no_executor_aborts(task, provider, ballot):
 def test_ties_break_by_the_stated_rule(choices, winner):
     votes = [ExecutorVote(member=name, choice=choice, reason="") for name, choice in zip("abc", choices, strict=True)]
     assert elect(votes, list("abc")) == winner
+
+
+@pytest.mark.parametrize("written", ["B", "Member B", "The Critic"])
+def test_a_vote_may_give_a_letter_or_a_name(task, written):
+    assert task(ballot={"executor": written}).json["executor"] == "critic"
 
 
 def test_a_member_dropped_before_the_work_neither_writes_nor_reviews_it(task):

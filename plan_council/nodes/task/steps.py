@@ -3,6 +3,7 @@
 from pocketflow import AsyncNode
 
 from plan_council.core.replies.base import Prompt, Prose
+from plan_council.core.replies.blank import is_blank
 from plan_council.core.replies.task import NOBODY, Ballot, WorkReview
 from plan_council.core.results.task import ExecutorVote, Flaw, Review, TaskResult
 from plan_council.nodes.input import Input
@@ -37,7 +38,7 @@ class Election(Stage[Commission, Ballot]):
         for name in names:
             ballot = replies.get(name, Ballot())
             state.votes.append(
-                ExecutorVote(member=name, choice=choice_of(ballot.executor, names), reason=ballot.reason)
+                ExecutorVote(member=name, choice=choice_of(ballot.executor, state.letters), reason=ballot.reason)
             )
         winner = None if state.halted else elect(state.votes, [name for name in names if name in replies])
         state.executor = next((seat for seat in heard if seat.name == winner), None)
@@ -119,6 +120,6 @@ def _review(draft: int, member: str, reply: WorkReview | None) -> Review:
     flaws = [
         Flaw(member=member, draft=draft, flaw=each.flaw, fix=each.fix, evidence=quotations(each.evidence))
         for each in reply.critical_flaws
-        if each.flaw
+        if not is_blank(each.flaw)
     ]
     return Review(draft=draft, member=member, verdict=reply.verdict, summary=reply.summary, critical_flaws=flaws)
