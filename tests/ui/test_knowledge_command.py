@@ -56,3 +56,15 @@ def test_bad_usage_leaves_no_base(run, words, message):
     with pytest.raises(UsageError, match=message):
         run(*words)
     assert "No knowledge bases yet" in run("list").out
+
+
+@pytest.mark.parametrize(("removed", "left"), [("notes", "1 document"), ("notes/a.md", "2 documents")])
+@pytest.mark.parametrize("added", [("notes", "notes/a.md"), ("notes/a.md", "notes")])
+def test_removing_a_source_keeps_what_another_covers(council, added, removed, left):
+    Path("notes").mkdir()
+    for name in ("a.md", "a.md.txt"):
+        Path("notes", name).write_text("Fail over to the replica.")
+    for source in added:
+        council("knowledge", "add", "ops", source)
+
+    assert council("knowledge", "remove", "ops", removed).out.startswith(f"ops: {left},")

@@ -10,7 +10,7 @@ from plan_council.config.paths import data_home
 from plan_council.config.private_files import private_folder
 from plan_council.core.errors import UsageError, suggest
 from plan_council.core.text import counted
-from plan_council.evidence.download import without_login
+from plan_council.evidence.download import is_url, without_login
 from plan_council.evidence.folders import local_path, nothing_readable
 from plan_council.evidence.knowledge.index import Index
 from plan_council.evidence.knowledge.lookups import IndexLookups
@@ -93,7 +93,18 @@ def remove(name: str, locations: Sequence[str] = ()) -> None:
         for location in locations:
             if (shown := without_login(origin_of(location))) not in known:
                 raise UsageError(f'{shown} was not added to "{name}": "council knowledge list" shows what was.')
+            _hand_over(index, known[shown])
             index.db.execute("DELETE FROM origins WHERE origin = ?", (known[shown],))
+
+
+def _hand_over(index: Index, leaving: str) -> None:
+    """A file stays if another origin also covers it: the file itself, or a folder above it."""
+    for heir in _origins(index):
+        if heir != leaving and not is_url(heir):
+            index.db.execute(
+                "UPDATE reads SET origin = :heir WHERE origin = :leaving AND instr(location || '/', :heir || '/') = 1",
+                {"heir": heir, "leaving": leaving},
+            )
 
 
 @contextmanager

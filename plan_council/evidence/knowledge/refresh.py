@@ -78,8 +78,7 @@ class Refresh:
             for gone in before:
                 self.changes.removed += self._db.execute("DELETE FROM documents WHERE location = ?", (gone,)).rowcount
                 self._db.execute("DELETE FROM reads WHERE location = ?", (gone,))
-            if path.is_dir():
-                self._remember(origin)
+            self._remember(origin)
 
     def _read_file(self, origin: str, file: Path) -> None:
         status, location = file.stat(), file.as_posix()
