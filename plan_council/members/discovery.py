@@ -8,6 +8,7 @@ from importlib.util import find_spec
 from plan_council.config.providers import known_providers, missing_credential, resolve_provider
 from plan_council.core.errors import MemberError
 from plan_council.core.seats import TRIAL_MODEL, Provider
+from plan_council.members.cli.agent import NotLoggedInError
 from plan_council.members.cli.agents import open_agent, program_of
 from plan_council.members.cli.programs import find_program
 from plan_council.members.ollama_models import chat_models
@@ -19,6 +20,7 @@ _HOSTS = {
     "gemini-cli": ("GEMINI_CLI", "google"),
     "opencode": ("OPENCODE", None),
 }
+_EMBEDDED = "installed; downloads a missing model"
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,8 @@ class Availability:
     """Such as "logged in", "XAI_API_KEY is not set" or "not installed"."""
     certain: bool = True
     """False for a CLI that is worth trying, but shows no login of its own."""
+    faulty: bool = False
+    """A CLI that is installed, but could not say whether it is logged in."""
 
 
 def discover(host: str | None = None) -> Provider:
@@ -38,7 +42,8 @@ def discover(host: str | None = None) -> Provider:
     others = [name for name, known in known_providers().items() if known.kind != "embedded"]
     for name in dict.fromkeys(name for name in first + others if name):
         found = availability(resolve_provider(name))
-        if found.ready and (found.certain or name == host):
+        # A fault in the calling agent is reported. Going on would swap its subscription for a metered key.
+        if (found.ready and found.certain) or (name == host and (found.ready or found.faulty)):
             return found.provider
     return resolve_provider("local:" + TRIAL_MODEL)
 
@@ -55,7 +60,7 @@ def availability(provider: Provider) -> Availability:
         return _agent(provider)
     if provider.kind == "embedded":
         ready = find_spec("mistralrs") is not None
-        return Availability(provider, ready, "installed" if ready else 'the "local" extra is not installed')
+        return Availability(provider, ready, _EMBEDDED if ready else 'the "local" extra is not installed')
     if provider.name == "ollama" and provider.base_url == known_providers()["ollama"].base_url:
         return _ollama(provider)
     return Availability(provider, True, "key is set" if provider.credentials() else "no key configured")
@@ -72,7 +77,7 @@ def _agent(provider: Provider) -> Availability:
     try:
         login = open_agent(provider).login
     except MemberError as error:
-        return Availability(provider, False, str(error))
+        return Availability(provider, False, str(error), faulty=not isinstance(error, NotLoggedInError))
     return Availability(provider, True, login.state, login.own)
 
 

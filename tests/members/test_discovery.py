@@ -98,3 +98,12 @@ def test_discovery_loads_no_heavy_library_and_opens_no_socket(request, pull):
         "assert not {'openai', 'pydantic', 'jinja2', 'mistralrs'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", source], cwd=request.config.rootpath, check=True)
+
+
+def test_a_fault_in_the_calling_agent_does_not_move_the_bill_to_a_key(home, monkeypatch):
+    Fake("claude")
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "made-up")
+    (home / ".claude").mkdir(exist_ok=True)
+    (home / ".claude" / "settings.json").write_text("[1]")
+    chosen = discover(host="claude-code")
+    assert chosen.name == "claude-code" and "repair that file" in availability(chosen).state

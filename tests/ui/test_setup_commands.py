@@ -64,3 +64,20 @@ def test_bare_council_in_a_terminal_asks_and_then_runs(project, provider):
 def test_a_member_cannot_start_another_council(review, monkeypatch, provider):
     monkeypatch.setenv("COUNCIL_MEMBER", "1")
     assert (review().code, provider.requests) == (2, [])
+
+
+def test_init_writes_nothing_by_default_when_nothing_is_set_up(council):
+    assert "No logged-in agent" in council("init").err
+    assert "no chat model" in council("init", "--model", "ollama").err
+    assert not Path(os.environ["COUNCIL_HOME"], "personas.yaml").exists()
+
+
+def test_init_makes_a_commands_relative_path_absolute(council):
+    number = next(line.split(".")[0] for line in council("init").err.splitlines() if line.endswith("a command"))
+    council("init", stdin=f"{number}\n./ask --short\n")
+    assert load_config(None).default_provider.command == [str(Path.cwd() / "ask"), "--short"]
+
+
+def test_doctor_says_how_to_get_a_missing_cli(council):
+    outcome = council("doctor", "--model", "codex")
+    assert outcome.code == 3 and "npm install -g @openai/codex" in outcome.out

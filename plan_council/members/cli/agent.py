@@ -14,6 +14,10 @@ from plan_council.core.seats import Provider
 from plan_council.members.cli.process import Exit, Invocation
 
 
+class NotLoggedInError(MemberError):
+    """Unlike a fault in its settings or its status command, this says that there is no subscription to use."""
+
+
 @dataclass(frozen=True)
 class Login:
     state: str
@@ -53,7 +57,7 @@ class Agent(ABC):
         """Removes what the run in `folder` left elsewhere."""
 
     def not_logged_in(self) -> MemberError:
-        return MemberError(f"not logged in ({self.how_to_log_in}, or give this provider an api_key)")
+        return NotLoggedInError(f"not logged in ({self.how_to_log_in}, or give this provider an api_key)")
 
 
 def write(path: Path, content: str | dict[str, Any]) -> str:

@@ -3,6 +3,8 @@
 import argparse
 import os
 import shlex
+import sys
+from pathlib import Path
 from typing import Any
 
 from plan_council.core.errors import UsageError
@@ -25,7 +27,10 @@ def main(args: argparse.Namespace) -> int:
     path = config_home() / "personas.yaml"
     if path.exists() and not args.force:
         raise UsageError(f"{path} exists: edit it, or pass --force to replace it and keep a copy.")
-    backup = write_starter(path, args.model or _choose_providers())
+    providers = args.model or _choose_providers()
+    for provider in providers:
+        _check_has_model(provider)
+    backup = write_starter(path, providers)
     print(f"Wrote {path}{f', and kept the old one as {backup}' if backup else ''}. `council doctor` tries it.")
     return 0
 
@@ -35,7 +40,11 @@ def _choose_providers() -> list[str | dict[str, Any]]:
 
     ready = [each for each in survey() if each.ready]
     labels = [*(f"{each.provider.label} ({each.state})" for each in ready), "another provider or model", "a command"]
-    default = next((place for place, each in enumerate(ready) if each.certain), len(ready))
+    # The embedded model is a download of gigabytes, and once written down it would outrank a later login.
+    usual = [place for place, each in enumerate(ready) if each.certain and each.provider.kind != "embedded"]
+    if not usual:
+        print("No logged-in agent or API key was found. With either, the council needs no config.", file=sys.stderr)
+    default = next(iter(usual), len(ready))
     chosen: list[str | dict[str, Any]] = []
     for place in pick("Which should the members use? With several, they take them in turn", labels, [default]):
         if place < len(ready):
@@ -43,10 +52,24 @@ def _choose_providers() -> list[str | dict[str, Any]]:
         elif place == len(ready):
             chosen.append(_required("PROVIDER[:MODEL], such as openai or ollama:qwen3"))
         else:
-            chosen.append(
-                {"command": _words(_required("A command that reads a prompt on stdin and prints its answer"))}
-            )
+            program, *arguments = _words(_required("A command that reads a prompt on stdin and prints its answer"))
+            chosen.append({"command": [_from_anywhere(program), *arguments]})
     return chosen
+
+
+def _from_anywhere(program: str) -> str:
+    """A member runs in an empty folder, where a relative path means nothing."""
+    return program if Path(program).name == program or program.startswith("~") else str(Path(program).absolute())
+
+
+def _check_has_model(written: str | dict[str, Any]) -> None:
+    """Or every later command would refuse the config."""
+    from plan_council.config.providers import resolve_provider
+    from plan_council.members.discovery import default_ollama_model
+
+    provider = resolve_provider(written)
+    if provider.name == "ollama" and not (provider.model or default_ollama_model()):
+        raise UsageError("Ollama has no chat model here, so nothing was written: pull one, or write ollama:MODEL.")
 
 
 def _required(question: str) -> str:
