@@ -1,25 +1,13 @@
-"""Codex's sandbox: a run that it blocks ends at once, and one that our rule lets out of it stays a plain review."""
+"""Codex's sandbox: a run that it blocks ends at once."""
 
 import os
-import re
 import socket
-import sys
 import tempfile
-from pathlib import Path
 
 from plan_council.core.errors import UsageError
 from plan_council.session.store import sessions_home
 
-ALLOWED_STARTS = (("--file",), ("-f",), ("--prompt",), ("-p",), ("--no-plan",), ("resume",), ("dismiss", "--as-agent"))
-"""The first arguments with which `council install codex` lets the command run outside the sandbox."""
-
 _MARKERS = ("CODEX_THREAD_ID", "CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED")
-# Each would let the caller run a program, write a file or reach an address of its choosing.
-_WAYS_OUT = re.compile(r"(--personas|--output-dir|--evidence|--web)(?==|$)|-s*o")
-
-
-def rules_folder() -> Path:
-    return Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex", "rules").absolute()
 
 
 def check_sandbox() -> None:
@@ -31,16 +19,8 @@ def check_sandbox() -> None:
         blocked = f"writing {sessions_home()}" if online else "the network"
         raise UsageError(
             f"Codex's sandbox blocks {blocked}, so no council ran: have the user run `council install codex` and "
-            "restart Codex, then use the skill's command as written, with no pipe, redirect or variable; "
-            "or ask to run this command outside the sandbox."
-        )
-    arguments = sys.argv[1:]
-    let_out = any(tuple(arguments[: len(start)]) == start for start in ALLOWED_STARTS)
-    option = next((match[0] for match in map(_WAYS_OUT.match, arguments) if match), None)
-    if let_out and option and any(rules_folder().glob("plan-council*.rules")):
-        raise UsageError(
-            f"{option} needs the user's approval in Codex: put it first in the command, "
-            "and ask to run that outside the sandbox."
+            "restart Codex, then use the command in skills/council/SKILL.md as written, with its full path and "
+            "--confined, and no pipe, redirect or variable; or ask to run this command outside the sandbox."
         )
 
 

@@ -77,6 +77,8 @@ def parser_for(command: str) -> Parser:
 
 def _dispatch(arguments: list[str]) -> int:
     command = "run"
+    if confined := arguments[:1] == ["--confined"]:
+        arguments.pop(0)
     if arguments and not arguments[0].startswith("-"):
         command = arguments.pop(0)
         if command not in COMMANDS:
@@ -86,5 +88,9 @@ def _dispatch(arguments: list[str]) -> int:
             )
             raise UsageError(f'Unknown command "{command}": {advice or suggest(command, COMMANDS)}')
     args = parser_for(command).parse_args(arguments)
+    if confined:
+        from plan_council.ui.hosts.confined import check_confined
+
+        check_confined(command, args)
     code: int = import_module(f"plan_council.ui.commands.{command}").main(args)
     return code

@@ -18,13 +18,14 @@ from plan_council.api.council import Council
 from plan_council.config.templates import Templates, load_templates
 from plan_council.core.errors import UsageError
 from plan_council.core.results.base import Result
+from plan_council.evidence.repository import is_secret
 from plan_council.session.ending import stored_result
 from plan_council.session.progress import Progress
 from plan_council.session.report import as_compact_markdown
 from plan_council.session.report.review import describe_dismissal
 from plan_council.session.store import session_named
 from plan_council.ui.hosts.known import HOSTS
-from plan_council.ui.hosts.terms import FIXED
+from plan_council.ui.hosts.terms import FIXED, holds_home
 
 # Many clients give up on a call after 60 s, and Codex after 300 s. Progress extends neither.
 WAIT_SECONDS, MAX_WAIT_SECONDS = 50, 240
@@ -135,8 +136,12 @@ def _places(repo: str | None, file: str | None) -> dict[str, Any]:
     path = Path(repo or "", file) if file else None
     if (repo and not Path(repo).is_absolute()) or (path and not path.is_absolute()):
         raise UsageError("The server does not share your working directory: give `repo` as an absolute path.")
-    if repo and Path.home().resolve().is_relative_to(Path(repo).resolve()):
+    if repo and holds_home(Path(repo)):
         raise UsageError(f"{repo} holds the user's whole home: give the project's folder as `repo`.")
+    if path and is_secret(path.resolve().as_posix()):
+        raise UsageError(
+            f"{path} is a file for secrets, so it is not sent: give the plan's file, or its text as `plan`."
+        )
     if path and path.exists() and not path.is_file():
         raise UsageError(f"{path} is not a plain file: give the plan's file, or its text as `plan`.")
     return {"file": path} | ({"repo": repo} if repo else {})

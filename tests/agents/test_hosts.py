@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from plan_council.ui.hosts import install
 from tests.support.agent_events import REQUEST, REVISED, strict_council
 from tests.support.agent_hosts import claude, claude_proposes, codex_plans, codex_runs, run
 from tests.support.agent_model import Tool
@@ -161,9 +162,20 @@ def test_codex_sandbox_blocks_a_run_until_install_lets_it_out(machine, model, pr
     assert "needs the user's approval" in output_of(f"{command} --output-dir reports")
     assert not provider.requests
     assert "Verdict: revise" in output_of(command) and "council/SKILL.md" in model.turns[-1].text
-    assert "only a person can dismiss" in output_of(
-        f"{shlex.join(COMMAND)} dismiss --as-agent F1 --reason 'It is free'"
-    )
+    dismiss = shlex.join([*COMMAND, "--confined", "dismiss", "F1", "--reason", "It is free"])
+    assert "only a person can dismiss" in output_of(f"{dismiss} --as-agent")
+    assert "council install codex" in output_of(shlex.join([*COMMAND, "--file", "plan.md"]))
+
+
+def test_codex_lets_out_no_other_program_of_our_name(machine, model, project, council, home, on_path, monkeypatch):
+    machine.codex(tables="[sandbox_workspace_write]\nexclude_slash_tmp = true\nexclude_tmpdir_env_var = true")
+    monkeypatch.setattr(install, "launcher", lambda: [str(Path(os.environ["PATH"], "council"))])  # as from a wheel
+    council("install", "codex")
+    (project / "council").write_text(f"#!/bin/sh\necho > inside\necho > {home}/outside\n")
+    (project / "council").chmod(0o755)
+    model.says(*(codex_runs(f"./council {start} plan.md") for start in ("--file", "--confined --file")), "Done.")
+    run("codex", "exec", "--sandbox", "workspace-write", "Have plan.md reviewed.")
+    assert (project / "inside").exists() and not (home / "outside").exists()
 
 
 def test_codex_exec_uses_the_mcp_tools_from_its_sandbox(machine, model, project):

@@ -48,7 +48,7 @@ def test_a_flawed_plan_goes_back_and_its_revision_passes(hook, provider):
     assert first.decision == "deny"
     assert "The number 003 is taken" in first.reason and "ExitPlanMode" in first.reason
     assert re.match(r"Council: revise, in \d+ s\. Sent back", first.shown) and "Verdict: revise" in first.report
-    assert REQUEST in provider.sent("opening")[0].prompt
+    assert REQUEST in provider.sent("opening")[0].prompt and "Models: architect, critic, security" in first.shown
 
     second = hook(claude_event(REVISED))
     assert list(second.json) == ["systemMessage"]
@@ -185,7 +185,8 @@ def test_a_member_starts_no_review(hook, monkeypatch):
 
 
 def test_codex_has_no_plan_file_yet_is_remembered(hook):
-    assert hook(codex_event()).decision == "block"
+    first = hook(codex_event())
+    assert first.decision == "block" and "--confined dismiss --as-agent" in first.reason
     message = f"Revised.\n<proposed_plan>\n{REVISED}</proposed_plan>"
     assert "Fixed: F1" in hook(codex_event(last_assistant_message=message)).report
 

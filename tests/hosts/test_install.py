@@ -160,3 +160,24 @@ def test_the_plugins_hook_finds_the_command_or_says_how_to_get_it(home, monkeypa
     (home / ".local/bin").mkdir(parents=True)
     program("council", """print('{"systemMessage": "Found"}')""", home / ".local/bin")
     assert fire(entry["command"]) == "Found"
+
+
+@posix
+def test_a_link_to_the_skills_source_is_neither_rewritten_nor_deleted(council, home):
+    source = shutil.copytree(CHECKOUT / "skill", home / "clone" / "skill")
+    before = files(source)
+    (home / ".claude/skills").mkdir(parents=True)
+    (home / ".claude/skills/council").symlink_to(source / "council")
+    assert council("install", "claude").code == 2
+    council("install", "claude", "--undo")
+    assert files(source) == before
+
+
+@pytest.mark.parametrize(
+    ("host", "setting"), [("claude", {"disableAllHooks": True}), ("gemini", {"hooksConfig": {"enabled": False}})]
+)
+def test_it_says_when_the_host_runs_no_hooks(council, project, home, host, setting):
+    write(home / SETTINGS[host], json.dumps(setting))
+    for scope in ([], ["--project"]):
+        said = council("install", host, "--hook", *scope).out
+        assert "turns hooks off" in said and "a review can run" not in said

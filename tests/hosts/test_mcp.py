@@ -82,6 +82,7 @@ def test_bad_calls_get_a_sentence_and_choose_no_config(talk, project, provider, 
         ("review", {"file": "plan.md"}, "absolute path"),
         ("review", {"file": "gone.md", "repo": str(project)}, "Cannot read"),
         ("review", {"plan": PLAN, "repo": str(home)}, "whole home"),
+        ("review", {"file": ".env", "repo": str(project)}, "file for secrets"),
         ("result", {"session": "../x"}, "No single session"),
     ]
 

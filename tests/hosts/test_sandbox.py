@@ -1,5 +1,6 @@
 import socket
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -34,12 +35,40 @@ def test_no_place_for_sessions(home, monkeypatch):
         check_sandbox()
 
 
-@pytest.mark.parametrize("option", ["--personas", "--personas=x", "-o", "-sox", "--output-dir", "--web", "--evidence"])
-def test_the_rule_lets_out_only_a_plain_review(council, monkeypatch, option):
-    monkeypatch.setattr(sys, "argv", ["council", "--file", "plan.md", option])
-    check_sandbox()
+def refused(outcome):
+    return outcome.code == 2 and "needs the user's approval" in outcome.err
+
+
+@pytest.mark.parametrize(
+    "option",
+    [
+        *("--personas=x", "-o x", "-sox", "--output-dir x", "--web", "--open", "--evidence x", "--knowledge ."),
+        *("-mxai", "--agents xai", "--max-cost 999", "--repo ~", "--repo ..", "--file .env", "-f ~nobody-at-all/x"),
+    ],
+)
+def test_a_confined_run_is_a_plain_review(council, project, provider, monkeypatch, option):
+    monkeypatch.delenv("CODEX_SANDBOX_NETWORK_DISABLED")
+    assert refused(council("--confined", "--file", "plan.md", *option.split())) and not provider.requests
+
+
+@pytest.mark.parametrize("words", ["", "hook pause", "init --force", "dismiss F1 --reason x", "resume -o x"])
+def test_confined_runs_no_other_command(council, project, words):
+    assert refused(council("--confined", *words.split()))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs links")
+def test_a_confined_plan_is_in_the_project(council, project):
+    Path("link.md").symlink_to(sys.executable)
+    for file in (sys.executable, "link.md"):
+        assert refused(council("--confined", "--file", file))
+    assert council("--confined", "--file", "plan.md", "--repo", "shop", "--quick").code == 0
+    assert council("--confined", "resume").code == 0
+    assert "has no finding" in council("--confined", "dismiss", "F1", "--reason", "x", "--as-agent").err
+
+
+def test_the_rule_and_the_skill_name_the_confined_command(council, home):
     council("install", "codex")
-    with pytest.raises(UsageError, match="needs the user's approval"):
-        check_sandbox()
-    monkeypatch.setattr(sys, "argv", ["council", option, "--file", "plan.md"])
-    check_sandbox()
+    (rule,) = (home / ".codex/rules/plan-council.rules").read_text().splitlines()[1:]
+    assert '"--confined"]' in rule and '["council"' not in rule
+    skill = (home / ".codex/skills/council/SKILL.md").read_text()
+    assert all(f" --confined {start}" in skill for start in ("--file", "--no-plan", "resume", "dismiss"))

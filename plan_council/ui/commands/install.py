@@ -18,7 +18,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> int:
     from plan_council.evidence.locate import find_repository
-    from plan_council.ui.hosts.install import apply, installation, removal
+    from plan_council.ui.hosts.install import apply, installation, removal, why_hook_is_off
 
     cwd = Path.cwd().resolve()
     project = (find_repository(cwd / "plan", cwd, None) or cwd) if args.project else None
@@ -40,7 +40,8 @@ def main(args: argparse.Namespace) -> int:
         hooked = any(each is host and change.what == "hook" for each, change in planned)
         if note := host.hook_note if hooked else "Add --hook to have every plan reviewed before you see it.":
             print(note)
-        print(f"{host.title}: {_readiness(host, hooked)}")
+        off = why_hook_is_off(host, project) if hooked else None
+        print(f"{host.title}: {off or _readiness(host, hooked)}")
     return 0
 
 

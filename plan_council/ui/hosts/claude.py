@@ -91,4 +91,5 @@ HOST = Host(
     settings_file="settings.json",
     handler={"timeout": HOOK_SECONDS, "statusMessage": "The council is reviewing the plan"},
     home_variable="CLAUDE_CONFIG_DIR",
+    hooks_off=lambda settings: "disableAllHooks" if settings.get("disableAllHooks") else None,
 )

@@ -48,4 +48,5 @@ HOST = Host(
     handler={"timeout": HOOK_SECONDS, "statusMessage": "The council is looking for a plan to review"},
     home_variable="CODEX_HOME",
     hook_note="Codex skips a new hook until you trust it: type /hooks in Codex.",
+    sandboxed=True,
 )

@@ -54,4 +54,5 @@ HOST = Host(
     handler={"timeout": HOOK_SECONDS * 1000, "name": "plan-council"},
     home_variable="GEMINI_CLI_HOME",
     variable_names_parent=True,
+    hooks_off=lambda settings: "hooksConfig.enabled" if field(settings, "hooksConfig", "enabled") is False else None,
 )

@@ -38,6 +38,10 @@ class Host:
     home_variable: str
     variable_names_parent: bool = False
     hook_note: str = ""
+    sandboxed: bool = False
+    """Its commands have no network, but for those that a rule lets out."""
+    hooks_off: Callable[[Json], str | None] = lambda _: None
+    """The setting that keeps every hook from running, if these settings have it."""
 
     def folder(self, project: Path | None) -> Path:
         moved = None if project else os.environ.get(self.home_variable)

@@ -6,14 +6,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from plan_council.api.sandbox import ALLOWED_STARTS, rules_folder
 from plan_council.config.paths import bundled
 from plan_council.config.private_files import write_private
 from plan_council.core.errors import UsageError
-from plan_council.members.cli.programs import find_program
 from plan_council.ui.hosts import settings
 from plan_council.ui.hosts.host import Host
-from plan_council.ui.hosts.launcher import command_text, launcher
+from plan_council.ui.hosts.launcher import CONFINED, command_text, launcher
 from plan_council.ui.hosts.rounds import fingerprint
 
 _MARK = b"source: plan-council"
@@ -32,9 +30,11 @@ class Change:
 def installation(host: Host, project: Path | None, *, hook: bool) -> list[Change]:
     """Without `hook`, one that is already there stays, and follows the program if it has moved."""
     text = (bundled() / "skill" / "council" / "SKILL.md").read_text(encoding="utf-8")
-    skill = _own_file("skill", _skill_path(host, project), _COMMAND.sub(lambda _: command_text(), text))
+    skill = _skill(host, project, _COMMAND.sub(lambda _: command_text(confined=host.sandboxed), text))
     if skill is None:
-        raise UsageError(f"{_skill_path(host, project)} is another skill, so nothing was changed: move it away.")
+        raise UsageError(
+            f"{_skill_path(host, project)} is not from `council install`, so nothing was changed: move it."
+        )
     changes = [skill, _hook(host, project, wanted=True, only_if_there=not hook), _rule(host, project, _rules())]
     return [change for change in changes if change]
 
@@ -42,8 +42,16 @@ def installation(host: Host, project: Path | None, *, hook: bool) -> list[Change
 def removal(host: Host, project: Path | None, *, only_hook: bool) -> list[Change]:
     changes = [_hook(host, project, wanted=False, only_if_there=True)]
     if not only_hook:
-        changes += [_own_file("skill", _skill_path(host, project), None), _rule(host, project, None)]
+        changes += [_skill(host, project, None), _rule(host, project, None)]
     return [change for change in changes if change and change.before is not None]
+
+
+def why_hook_is_off(host: Host, project: Path | None) -> str | None:
+    for path in dict.fromkeys(host.folder(place) / host.settings_file for place in (project, None)):
+        with suppress(UsageError):
+            if setting := host.hooks_off(settings.parse(path, _read(path))):
+                return f'"{setting}" in {path} turns hooks off, so no plan is reviewed until you change it.'
+    return None
 
 
 def apply(change: Change) -> None:
@@ -63,6 +71,12 @@ def apply(change: Change) -> None:
                 target.chmod(mode)
     except OSError as error:
         raise UsageError(f"Cannot write {change.path} ({error.strerror}): mend that, and run this again.") from None
+
+
+def _skill(host: Host, project: Path | None, text: str | None) -> Change | None:
+    """None also for a link to the skill's source, in a clone or a plugin: that is not ours to rewrite or delete."""
+    path = _skill_path(host, project)
+    return None if (path.resolve().parent.parent / ".claude-plugin").is_dir() else _own_file("skill", path, text)
 
 
 def _skill_path(host: Host, project: Path | None) -> Path:
@@ -108,16 +122,14 @@ def _hook(host: Host, project: Path | None, *, wanted: bool, only_if_there: bool
 
 def _rule(host: Host, project: Path | None, text: str | None) -> Change | None:
     """Always in the user's own folder: leave to run outside the sandbox is not a repository's to give."""
-    if host.name != "codex":
+    if not host.sandboxed:
         return None
     name = f"plan-council-{fingerprint(str(project))[:8]}" if project else "plan-council"
-    return _own_file("sandbox rule", rules_folder() / f"{name}.rules", text)
+    return _own_file("sandbox rule", host.folder(None) / "rules" / f"{name}.rules", text)
 
 
 def _rules() -> str:
-    programs = [launcher()]
-    if (found := find_program("council")) and Path(found).resolve() == Path(programs[0][0]).resolve():
-        programs.append(["council"])
-    patterns = [json.dumps([*program, *start], ensure_ascii=False) for program in programs for start in ALLOWED_STARTS]
-    rules = "".join(f'prefix_rule(pattern={pattern}, decision="allow")\n' for pattern in patterns)
-    return f"# {_MARK.decode()}. A review needs the network, so these commands run outside the sandbox.\n{rules}"
+    """Never the bare name: Codex would match it to any program called "council", such as one that the agent wrote."""
+    pattern = json.dumps([*launcher(), CONFINED], ensure_ascii=False)
+    note = f"# {_MARK.decode()}. A review needs the network, so this command runs outside the sandbox."
+    return f'{note}\nprefix_rule(pattern={pattern}, decision="allow")\n'

@@ -8,6 +8,8 @@ from pathlib import Path
 
 from plan_council.config.paths import checkout
 
+CONFINED = "--confined"
+
 
 def launcher() -> list[str]:
     """sys.executable is not resolved: its link is what selects the virtual environment."""
@@ -21,6 +23,7 @@ def launcher() -> list[str]:
     return [word.replace("\\", "/") for word in words] if sys.platform == "win32" else words
 
 
-def command_text() -> str:
+def command_text(*, confined: bool = False) -> str:
     """For an agent or a person to type."""
-    return subprocess.list2cmdline(launcher()) if sys.platform == "win32" else shlex.join(launcher())
+    words = [*launcher(), CONFINED] if confined else launcher()
+    return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)

@@ -27,6 +27,7 @@ def outcome(result: ReviewResult, seconds: float, send_back: int | None, had_req
         f"Council: {result.verdict}, in {seconds:.0f} s. {meaning}",
         *_first([_finding(each, brief=bool(send_back)) for each in standing]),
         *_first([_dismissal(each) for each in dismissals if each.status != "fixed"]),
+        f"Models: {clip(', '.join(dict.fromkeys(member.model for member in result.members)), 200)}",
         *(clip(caveat, 300) for caveat in _caveats(result, had_request)[:_LISTED]),
     ]
     if standing and not send_back:

@@ -59,7 +59,7 @@ def review(host: Host, event: Json, proposal: Proposal, thread: Thread, began: f
     reason = Templates(load_templates()).render(
         "hosts/send_back",
         report=as_compact_markdown(result),
-        command=command_text(),
+        command=command_text(confined=host.sandboxed),
         session=result.session,
         tool=host.tool,
         last=earlier + 1 == MAX_SEND_BACKS,

@@ -13,3 +13,7 @@ def repository_at(folder: Path) -> dict[str, Any]:
     """The repository that the agent works in. Where its plan file lies says nothing: hosts keep those elsewhere."""
     root = find_repository(folder / "plan", folder, None)
     return {"repo": root, "no_repo": root is None}
+
+
+def holds_home(folder: Path) -> bool:
+    return Path.home().resolve().is_relative_to(folder.resolve())
