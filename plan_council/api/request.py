@@ -34,7 +34,7 @@ def build_request(options: Options, config: Config, discover: Callable[[], Provi
     _check_usage(options, plan)
     repository = repository_for(options)
     roster = seat_council(options, config, repository, discover)
-    _check_someone_can_be_called(roster, options)
+    check_someone_can_be_called(roster, options)
     redactor = redactor_for(roster)
     commit = repository and git(repository, "rev-parse", "--verify", "--quiet", "HEAD")
     followed = session_named(options.follow) if options.follow else None
@@ -77,7 +77,7 @@ def seat_council(options: Options, config: Config, repository: Path | None, disc
     return Seating(config, options, team, discover).roster().with_providers(_with_model)
 
 
-def _check_someone_can_be_called(roster: Roster, options: Options) -> None:
+def check_someone_can_be_called(roster: Roster, options: Options) -> None:
     if roster.seats[0].provider.trial and not options.model and why_unusable(roster.seats[0].provider):
         raise UsageError(
             "No model was found: log in to Claude Code or Codex, set an API key such as ANTHROPIC_API_KEY, "

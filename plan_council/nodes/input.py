@@ -29,7 +29,7 @@ class Input(AsyncNode, Generic[S]):
 
     async def exec_async(self, run: Run) -> Material:
         brief = await _brief(run) if self.with_brief else None
-        return Material(run.options.prompt, _plan(run), brief, run.sources.enclosures, run.sources.knowledge)
+        return Material(run.options.prompt, _plan(run), brief, run.sources.enclosures, await _knowledge(run))
 
     async def post_async(self, shared: Shared[S], run: Run, material: Material) -> str:
         shared["material"] = material
@@ -54,6 +54,15 @@ async def _brief(run: Run) -> Brief | None:
     if brief.mostly_missing:
         run.warn(f"Most of the plan's paths are not in {request.repository}: if it is about another, pass --repo.")
     return brief
+
+
+async def _knowledge(run: Run) -> list[str]:
+    """Recorded, so that a base refreshed before a resume changes no prompt."""
+
+    async def describe() -> list[str]:
+        return run.sources.knowledge
+
+    return await run.record("knowledge", list[str], describe) if run.options.knowledge else []
 
 
 def _plan(run: Run) -> str | None:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from plan_council.core.findings import SEVERITIES, Finding
 from plan_council.core.replies.review import Draft
 from plan_council.rules.ledger import Ledger
+from plan_council.rules.ties import tied
 from plan_council.rules.verdict import ADVICE, counts, why_not_counted
 
 
@@ -34,12 +35,7 @@ def same_defect(ledger: Ledger, further_ties: Iterable[list[str]] = ()) -> dict[
     for finding in findings:
         twins[finding.line, finding.title.casefold()].append(finding.id)
     ties = [*twins.values(), *([finding.id, *finding.duplicates] for finding in findings)]
-
-    same = {id: {id} for id in ledger.findings}
-    for tie in (*ties, *further_ties):
-        merged = {member for id in tie for member in same.get(id, ())}
-        same.update(dict.fromkeys(merged, merged))
-    return same
+    return tied(ledger.findings, [*ties, *further_ties])
 
 
 def _on_the_same_evidence(ledger: Ledger) -> list[list[str]]:

@@ -22,6 +22,10 @@ from plan_council.session.journal import JOURNAL_FORMAT, Journal, open_journal, 
 from plan_council.session.progress import Progress
 
 
+class _BusyError(UsageError):
+    pass
+
+
 @dataclass(frozen=True)
 class Summary:
     """meta.json: enough to list a session without reading its journal."""
@@ -86,8 +90,8 @@ class Session:
         try:
             with self._locked(wait=0):
                 return False
-        except UsageError:
-            return True
+        except UsageError as error:
+            return isinstance(error, _BusyError)
 
     def summary(self) -> Summary:
         with suppress(OSError, ValueError, TypeError):
@@ -106,7 +110,11 @@ class Session:
             try:
                 stack.enter_context(FileLock(self.folder / "lock", timeout=wait, mode=0o600))
             except Timeout:
-                raise UsageError(f"Session {self.id} is running: wait for it to end, or stop it first.") from None
+                raise _BusyError(f"Session {self.id} is running: wait for it to end, or stop it first.") from None
+            except OSError as error:
+                raise UsageError(
+                    f"Cannot write in {self.folder} ({error.strerror}): run this outside any sandbox, as its owner."
+                ) from error
             yield
 
 

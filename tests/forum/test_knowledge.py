@@ -42,6 +42,18 @@ def test_a_review_cites_a_named_base(council, review, provider, notes):
     assert all("ops: 1 document" in request.prompt for request in provider.sent("opening"))
 
 
+def test_refreshing_a_base_before_a_resume_repeats_no_call(council, review, provider, notes):
+    council("knowledge", "add", "ops", notes)
+    provider.script = script(critic_opening=opening(finding()), debate=Http(401, {}))
+    review("--knowledge", "ops")
+    (notes / "more.md").write_text("Reads are cached.\n")
+    council("knowledge", "add", "ops")
+    provider.script = script()
+
+    assert council("resume", "--json").json["verdict"] == "revise"
+    assert len(provider.sent("opening")) == 3
+
+
 def test_a_forum_cites_only_quotes_that_passed_the_check(forum, council, provider, notes):
     facts = [{"statement": "Load is low.", "sources": ["S1"]}, {"statement": "It will grow.", "sources": ["S2"]}]
 

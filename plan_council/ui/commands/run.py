@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 import sys
 import threading
 from contextlib import suppress
@@ -48,12 +49,15 @@ def main(args: argparse.Namespace) -> int:
 
 def _interview(council: "Council") -> dict[str, Any]:
     """Bare `council` in a terminal."""
+    from plan_council.api.request import check_someone_can_be_called
     from plan_council.ui.questions import ask, pick
 
-    seats = council.roster().seats
+    check_someone_can_be_called(roster := council.roster(), council.options())
+    seats = roster.seats
     chosen = pick("Who sits", [f"{seat.name} ({seat.provider.label})" for seat in seats], range(len(seats)))
     answer = ask("Your question, or the path of a plan")
-    subject = {"file": answer} if os.path.isfile(answer) else {"prompt": answer}  # noqa: PTH113 (no error if long)
+    is_path = os.path.isfile(answer) or re.fullmatch(r"[!-~]*[./\\]\w+", answer)  # noqa: PTH113 (no error if long)
+    subject = {"file" if is_path else "prompt": answer}
     return subject if len(chosen) == len(seats) else {**subject, "agents": [seats[place].name for place in chosen]}
 
 
