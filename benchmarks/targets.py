@@ -9,7 +9,7 @@ from benchmarks.bench import COUNCIL, PACE, Bench, Figure, run
 from benchmarks.inputs import plan_of
 from benchmarks.provider import Model, Pace, uncached
 from benchmarks.ways import api_client
-from plan_council.evidence.brief import build_brief
+from plan_council.evidence.brief.build import build_brief
 from plan_council.evidence.redaction import Redactor
 from plan_council.evidence.repository import Repository
 from tests.support.agent_events import codex_event
@@ -25,7 +25,9 @@ def review(bench: Bench) -> Iterator[Figure]:
     timing, requests = bench.review("--no-repo"), bench.provider.requests
     importing = min(float(run(sys.executable, "-c", _IMPORT)) for _ in range(bench.repeats))
     yield Figure("sequential round trips", bench.provider.round_trips(), "", 4, f"{len(requests)} calls")
-    yield Figure("time that is not the model's", timing.overhead, "s", 1, timing.figure("").note)
+    yield Figure(
+        "time that is not the model's", timing.overhead, "s", 1, f"floor {timing.floor:.2f}; CPU {timing.cpu:.2f}"
+    )
     yield Figure("the same, beyond importing openai", timing.overhead - importing, "s", 0.45, f"import {importing:.2f}")
     sent = sum(len(request.prompt) for request in requests)
     yield Figure("prompt characters that no cache could serve", uncached(requests), "", 120_000, f"{sent:,} sent")
@@ -58,6 +60,8 @@ def idle(bench: Bench) -> Iterator[Figure]:
     yield bench.best(lambda: run(*COUNCIL, "hook", stdin=event), calls=False).figure("a hook with nothing to do", 0.25)
     run(*(again := (*COUNCIL, "--file", bench.file(bench.plan), "--no-repo")))
     yield bench.best(lambda: run(*again), calls=False).figure("an unchanged plan", 0.25)
+    run(*(again := (*COUNCIL, "--file", bench.file(plan_of(21_000, 1_000)), "--repo", bench.repository(1_000))))
+    yield bench.best(lambda: run(*again), calls=False).figure("the same, with 1,000 files")
 
 
 def brief(bench: Bench) -> Iterator[Figure]:
