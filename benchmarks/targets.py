@@ -18,7 +18,8 @@ from tests.support.agent_events import codex_event
 _PEAK = """import resource, subprocess, sys
 subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024))"""
-_IMPORT = "import time; began = time.perf_counter(); import openai; print(time.perf_counter() - began)"
+# The command seldom collects garbage, so this must not count collections either.
+_IMPORT = "import gc, time; gc.disable(); t = time.perf_counter(); import openai; print(time.perf_counter() - t)"
 
 
 def review(bench: Bench) -> Iterator[Figure]:
