@@ -33,7 +33,7 @@ class Figure:
     note: str = ""
 
     def __str__(self) -> str:
-        digits = {"s": 2, "times": 2}.get(self.unit, 0)
+        digits = {"s": 2, "times": 2, "MB": 1}.get(self.unit, 0)
         met = "met" if self.target and self.value <= self.target else "MISSED"
         remarks = [f"target {self.target:,g}: {met}" if self.target else "", self.note]
         return f"  {self.name:<52}{self.value:>9,.{digits}f} {self.unit:<6}{'; '.join(filter(None, remarks))}".rstrip()
@@ -123,6 +123,8 @@ def isolated(plan: str, repeats: int) -> Iterator[Bench]:
         variables |= dict.fromkeys(("HOME", "USERPROFILE", "COUNCIL_HOME"), str(root / "home"))
         variables |= {"PATH": str(git.parent if os.name == "nt" else root / "bin"), "LANG": "C.UTF-8"}
         (root / "home" / "personas.yaml").write_text(_config(provider.url))
+        # After a large commit, git would pack it in the background while we time.
+        (root / "home" / ".gitconfig").write_text("[gc]\nauto = 0\n[maintenance]\nauto = false\n")
         with mock.patch.dict(os.environ, variables, clear=True), chdir(root / "work"):
             yield Bench(root, provider, plan, repeats)
 

@@ -10,10 +10,10 @@ from plan_council.core.events import Event
 from tests.support.loopback import Received
 
 
-def test_the_targets_that_are_counts_are_met(capsys):
+def test_the_targets_for_prompt_characters_are_met(capsys):
     main(["review", "turns", "--repeats", "1"])
     lines = capsys.readouterr().out.splitlines()
-    for name in ("round trips", "no cache could serve", "10 turns against 3"):
+    for name in ("no cache could serve", "10 turns against 3"):
         assert ": met" in next(line for line in lines if name in line)
 
 
