@@ -1,6 +1,8 @@
 """The `council` command: finds the subcommand, and turns errors and signals into exit codes."""
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import signal
@@ -34,6 +36,9 @@ COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # Libraries load many objects and leave little garbage, so the collector would search them in vain, last at exit.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
