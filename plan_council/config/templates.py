@@ -3,14 +3,17 @@
 import json
 from collections.abc import Callable, Mapping
 from functools import lru_cache
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-import jinja2
 from pydantic_core import to_jsonable_python
 
 from plan_council.config.paths import bundled, config_home
 from plan_council.core.errors import UsageError
 from plan_council.core.text import clip, numbered, one_line, read_text
+
+if TYPE_CHECKING:
+    import jinja2
 
 MAX_BYTES = 1_000_000
 _FILTERS: dict[str, Callable[..., str]] = {
@@ -26,27 +29,40 @@ def load_templates() -> dict[str, str]:
     shipped, own = bundled() / "prompts", config_home() / "prompts"
     sources = {path.relative_to(shipped).as_posix(): path.read_text(encoding="utf-8") for path in shipped.rglob("*.j2")}
     for path in own.rglob("*.j2"):
-        source = sources[path.relative_to(own).as_posix()] = read_text(path, MAX_BYTES)
-        try:
-            jinja2.Environment().parse(source)
-        except jinja2.TemplateSyntaxError as error:
-            raise UsageError(f"{path} line {error.lineno}: {error.message}; mend it, or delete the file.") from error
+        sources[path.relative_to(own).as_posix()] = _read_own(path)
     return dict(sorted(sources.items()))
 
 
+def _read_own(path: Path) -> str:
+    import jinja2
+
+    source = read_text(path, MAX_BYTES)
+    try:
+        jinja2.Environment().parse(source)
+    except jinja2.TemplateSyntaxError as error:
+        raise UsageError(f"{path} line {error.lineno}: {error.message}; mend it, or delete the file.") from error
+    return source
+
+
 class Templates:
+    """Jinja is loaded by the first render: an unchanged plan needs none."""
+
     def __init__(self, sources: Mapping[str, str]) -> None:
-        self._environment = _environment(tuple(sources.items()))
+        self._sources = tuple(sources.items())
 
     def render(self, template: str, /, **facts: Any) -> str:
+        import jinja2
+
         try:
-            return self._environment.get_template(f"{template}.j2").render(facts).strip()
+            return _environment(self._sources).get_template(f"{template}.j2").render(facts).strip()
         except jinja2.TemplateError as error:
             raise UsageError(f"The prompt {template}.j2 cannot be rendered ({error}): mend or delete it.") from error
 
 
 @lru_cache(maxsize=4)
-def _environment(sources: tuple[tuple[str, str], ...]) -> jinja2.Environment:
+def _environment(sources: tuple[tuple[str, str], ...]) -> "jinja2.Environment":
+    import jinja2
+
     environment = jinja2.Environment(
         loader=jinja2.DictLoader(dict(sources)),
         undefined=jinja2.StrictUndefined,
