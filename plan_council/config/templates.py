@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -26,11 +26,17 @@ _FILTERS: dict[str, Callable[..., str]] = {
 
 def load_templates() -> dict[str, str]:
     """By name, such as "review/opening.j2". One in the user's prompts/ overrides the bundled one."""
-    shipped, own = bundled() / "prompts", config_home() / "prompts"
-    sources = {path.relative_to(shipped).as_posix(): path.read_text(encoding="utf-8") for path in shipped.rglob("*.j2")}
+    sources, own = dict(_shipped()), config_home() / "prompts"
     for path in own.rglob("*.j2"):
         sources[path.relative_to(own).as_posix()] = _read_own(path)
     return dict(sorted(sources.items()))
+
+
+@cache
+def _shipped() -> Mapping[str, str]:
+    """Read once, like the code that they ship with."""
+    folder = bundled() / "prompts"
+    return {path.relative_to(folder).as_posix(): path.read_text(encoding="utf-8") for path in folder.rglob("*.j2")}
 
 
 def _read_own(path: Path) -> str:
