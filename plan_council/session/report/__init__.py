@@ -1,6 +1,7 @@
 """Reports. The module named after a protocol has its RESULT type, its `outline`, and any further `files`."""
 
 import json
+import re
 from importlib import import_module
 from types import ModuleType
 from typing import Any
@@ -32,7 +33,7 @@ def as_compact_markdown(result: Result) -> str:
 def as_json(result: Result) -> str:
     """Control characters are escaped, and the rest of Unicode is left readable."""
     text = json.dumps(result.model_dump(mode="json"), indent=2, ensure_ascii=False)
-    return text.translate({point: f"\\u{point:04x}" for point in range(0x7F, 0xA0)}) + "\n"
+    return re.sub("[\x7f-\x9f]", lambda control: f"\\u{ord(control[0]):04x}", text) + "\n"
 
 
 def further_files(result: Result) -> dict[str, str]:
