@@ -10,7 +10,6 @@ from plan_council.session.ending import stored_result, write_html
 from plan_council.session.store import session_named
 from tests.support.council import CHECKOUT, finding, opening, script
 from tests.support.dashboard import HOSTILE, HOSTILE_PLAN, hostile_script, problem, soup, texts
-from tests.support.loopback import Http
 
 
 @pytest.fixture
@@ -113,12 +112,34 @@ def test_a_long_list_has_pages_and_a_damaged_session_hides_nothing(visitor, sess
     assert "is damaged" in problem(visitor.get(f"sessions/{session}"))
 
 
+def test_a_result_of_another_version_is_explained_and_its_log_is_shown(visitor, session):
+    journal = session_named(session).journal_path
+    journal.write_bytes(journal.read_bytes().replace(b'"counts"', b'"tallies"'))
+
+    page = visitor.page(f"sessions/{session}")
+
+    assert "cannot read" in texts(page, "main .notice")[0]
+    assert "Taken number" in page.select_one("#log").get_text()
+    for path in (f"sessions/{session}/report.md", f"new?follow={session}"):
+        assert "cannot read" in problem(visitor.get(path))
+
+
+def test_bold_text_may_hold_code_and_code_keeps_its_asterisks(visitor):
+    page = visitor.page(f"sessions/{visitor.run(plan='**Call `f(*a)` first**, then `2 **n** 3`.')}")
+
+    assert texts(page, "#L1 b") == ["Call f(*a) first"]
+    assert texts(page, "#L1 code") == ["f(*a)", "2 **n** 3"]
+
+
 def test_a_check_of_the_work_can_be_read(visitor, session, project, provider, council):
     (project / "shop" / "routes.py").write_text("changed = True\n")
-    provider.script = script(critic=Http(401, {}), architect=Http(401, {}), security=Http(401, {}))
+    skipped = {"line": 3, "quote": finding(3)["quote"], "step": "The index", "status": "skipped", "evidence": []}
+    provider.script = script(inventory={"steps": [skipped]}, corrections={"corrections": []})
 
     checked = council("verify", "--json").json["session"]
 
     page = visitor.page(f"sessions/{checked}")
     assert texts(page, ".verdict")[0].startswith("Work: ")
     assert page.select("form") == []
+    assert texts(page, "#L3 .pin b") == ["S1 skipped", "F2 unconfirmed"]
+    assert page.select_one("#F2 .place")["href"] == "#L3"

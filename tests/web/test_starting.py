@@ -47,6 +47,19 @@ def test_a_named_council_can_be_chosen(visitor, provider):
     assert [each["name"] for each in visitor.result(session)["members"]] == ["one", "two"]
 
 
+def test_a_ticked_knowledge_base_joins_the_configured_one(visitor, provider, council):
+    for name in ("always", "ops", "unticked"):
+        assert council("knowledge", "add", name, "shop").code == 0
+    write_config(provider.url, extra="defaults: {knowledge: [always]}")
+
+    page = visitor.page("new")
+    session = visitor.run(base="ops")
+
+    assert [box["value"] for box in page.select("[name=base]")] == ["ops", "unticked"]
+    assert texts(page, "#configured") == ["Your config adds always."]
+    assert list(request_of(session).options.knowledge) == ["always", "ops"]
+
+
 def test_fields_that_the_form_lacks_are_not_options(visitor, tmp_path):
     extra = {name: str(tmp_path / "elsewhere") for name in ("personas", "file", "output_dir", "knowledge", "evidence")}
 
@@ -63,6 +76,7 @@ def test_fields_that_the_form_lacks_are_not_options(visitor, tmp_path):
         ({"model": "local:/some/folder"}, "not on offer"),
         ({"guest": "openai:some-model"}, "not on offer"),
         ({"member:": ["codex"]}, "not on offer"),
+        ({"base": "shop"}, "not on offer"),
         ({"protocol": "verify"}, "Unknown protocol"),
         ({"urls": "plan.md"}, "not a web address"),
         ({"repo": "nowhere"}, "is not a folder"),

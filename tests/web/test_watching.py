@@ -43,6 +43,19 @@ def test_one_of_two_runs_is_cancelled_and_resumed_with_no_call_repeated(visitor,
     assert len(provider.sent(model="architect")) == 2
 
 
+def test_a_resumed_run_keeps_its_budget_until_it_is_raised(visitor, provider):
+    session = visitor.run(max_cost="0.0001")
+    offered = visitor.page(f"sessions/{session}").select_one("[name=max_cost]")["value"]
+
+    def resumed(budget):
+        visitor.post(f"sessions/{session}/resume", data={"max_cost": budget})
+        visitor.watch(session)
+        return visitor.result(session)["verdict"]
+
+    assert (resumed(offered), provider.requests) == ("inconclusive", [])
+    assert resumed("1") == "approve"
+
+
 def test_stopping_the_server_leaves_its_runs_resumable(project, provider, council):
     provider.script = script(critic_opening=HANG)
     with serving(0, {}) as server, Visitor(server.url) as visitor:

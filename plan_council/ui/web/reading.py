@@ -1,9 +1,11 @@
 """One session: its report, its activity, and what a person can do about it."""
 
+from collections.abc import Iterator
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Form, Header, HTTPException
 from fastapi.responses import Response
+from pydantic import ValidationError
 
 from plan_council.api.council import Council
 from plan_council.api.execution import present
@@ -24,17 +26,22 @@ from plan_council.session.report.plan_view import earlier_plan
 from plan_council.session.store import Session, last_ending, session_named, sessions_home
 from plan_council.ui.web.activity import Watcher, activity_facts
 from plan_council.ui.web.dashboard import Dashboard, Here
+from plan_council.ui.web.words import unreadable
 
 router = APIRouter(prefix="/sessions/{id}")
 
 
-def _named(dashboard: Here, id: str) -> Session:
+def _named(dashboard: Here, id: str) -> Iterator[Session]:
     if id in dashboard.runs.crashes and not Session(sessions_home() / id).journal_path.exists():
         raise UsageError(dashboard.runs.crashes[id])  # A run that fails before any call leaves no session.
     try:
-        return session_named(id)
+        session = session_named(id)
     except UsageError as error:
         raise HTTPException(404, f'No session is called "{id}": it may have been pruned.') from error
+    try:
+        yield session
+    except ValidationError as error:
+        raise UsageError(unreadable(session)) from error
 
 
 Named = Annotated[Session, Depends(_named)]
@@ -46,7 +53,12 @@ def report(dashboard: Here, session: Named) -> Response:
     events, frame = _frame(dashboard, session)
     if not frame["ended"]:
         return dashboard.page("activity", **frame | activity_facts(events, running=frame["running"]))
-    return dashboard.page("session", **frame, **report_facts(_result(session), events), said=feedback_of(session.id))
+    try:
+        result = _result(session)
+    except ValidationError:  # The log may still be readable.
+        frame |= {"unreadable": unreadable(session), "reviewed": False}
+        return dashboard.page("activity", **frame | activity_facts(events, running=False))
+    return dashboard.page("session", **frame, **report_facts(result, events), said=feedback_of(session.id))
 
 
 @router.get("/activity")
@@ -95,9 +107,11 @@ async def cancel(dashboard: Here, session: Named) -> Response:
 
 
 @router.post("/resume")
-async def resume(dashboard: Here, session: Named, retry_dropped: Annotated[bool, Form()] = False) -> Response:
-    council = Council()
-    await dashboard.runs.launch(council, lambda: council.aresume(session.id, retry_dropped=retry_dropped))
+async def resume(
+    dashboard: Here, session: Named, max_cost: Field = "", retry_dropped: Annotated[bool, Form()] = False
+) -> Response:
+    council, limit = Council(), {"max_cost": max_cost} if max_cost else {}
+    await dashboard.runs.launch(council, lambda: council.aresume(session.id, retry_dropped=retry_dropped, **limit))
     return dashboard.go_to(f"/sessions/{session.id}")
 
 
@@ -138,5 +152,6 @@ def _frame(dashboard: Dashboard, session: Session) -> tuple[list[Event], dict[st
         "crash": dashboard.runs.crashes.get(session.id),
         "dropped": any(member["status"] == "dropped" for member in members),
         "reviewed": ending and summary.state == "finished" and summary.protocol == "review" and ending.data["state"],
+        "budget": stored_request(events[0]).options.max_cost,
         "follows": earlier_plan(events) is not None,
     }

@@ -8,6 +8,7 @@ from typing import Any
 
 from fastapi import APIRouter, Request
 from fastapi.responses import Response
+from pydantic import ValidationError
 from starlette.datastructures import FormData, UploadFile
 
 from plan_council.api.council import Council
@@ -17,7 +18,8 @@ from plan_council.core.errors import UsageError
 from plan_council.core.options import Options
 from plan_council.core.request import Request as RunRequest
 from plan_council.core.seats import Provider
-from plan_council.evidence.download import is_url
+from plan_council.evidence.download import is_url, without_login
+from plan_council.evidence.knowledge import bases
 from plan_council.members.discovery import availability, discover, survey
 from plan_council.session.frozen import stored_request
 from plan_council.session.memory import saved_review
@@ -26,6 +28,7 @@ from plan_council.ui.web.dashboard import Here
 from plan_council.ui.web.guard import MAX_REQUEST_BYTES
 from plan_council.ui.web.offer import benches
 from plan_council.ui.web.uploads import Uploads, receiving
+from plan_council.ui.web.words import unreadable
 
 _EVERY_PROTOCOL = ("web", "quick", "reasoning", "max_cost")
 _FIELDS = {
@@ -63,6 +66,8 @@ def form(dashboard: Here, follow: str = "") -> Response:
         benches=offered,
         state_of=lambda provider: states[_place(provider)],
         providers=sorted(surveyed.result(), key=lambda each: not each.ready),
+        bases=[name for name in bases.names() if name not in options.knowledge],
+        configured=[without_login(each) if is_url(each) else each for each in (*options.evidence, *options.knowledge)],
         upload_limit=MAX_REQUEST_BYTES // 10**6,
     )
 
@@ -91,6 +96,7 @@ def _read(fields: FormData, uploads: Uploads, given: dict[str, Any]) -> tuple[Co
         **options,
         **_settings(fields),
         **_members(fields, configured),
+        **_knowledge(fields, configured),
         **({"plan": plan} if uploaded or plan.strip() else {"no_plan": True}),
         **({"repo": repo} if repo else {"no_repo": True}),
         "prompt": prompt,
@@ -128,6 +134,14 @@ def _members(fields: FormData, configured: Options) -> dict[str, Any]:
     return chosen | ({"model": model} if model else {})
 
 
+def _knowledge(fields: FormData, configured: Options) -> dict[str, Any]:
+    """Bases by name only: the option also takes a folder, which a page must not name."""
+    ticked = [*map(str, fields.getlist("base"))]
+    if set(ticked) - {*bases.names()}:
+        raise UsageError("That knowledge base is not on offer: reload the form, or run `council knowledge add`.")
+    return {"knowledge": [*configured.knowledge, *ticked]} if ticked else {}
+
+
 def _revision(follow: str, uploads: Uploads) -> dict[str, Any]:
     """The earlier review's own terms: on any others, the council would start afresh."""
     session, earlier = _followed(follow)
@@ -149,7 +163,10 @@ def _revision(follow: str, uploads: Uploads) -> dict[str, Any]:
 def _followed(id: str) -> tuple[Session, RunRequest]:
     session = session_named(id)
     events = session.events()
-    saved_review(events)
+    try:
+        saved_review(events)
+    except ValidationError as error:
+        raise UsageError(unreadable(session)) from error
     return session, stored_request(events[0])
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from operator import attrgetter
 
 from plan_council.session.report.common import charge
+from plan_council.session.store import Session
 
 _TONES = {
     "running": "busy",
@@ -25,10 +26,15 @@ def day(at: float) -> str:
     return time.strftime(pattern, then).lstrip("0")
 
 
+def unreadable(session: Session) -> str:
+    return f"This version of plan-council cannot read the session's result: open its files in {session.folder}."
+
+
 FILTERS: dict[str, Callable[..., str]] = {
     "standing": attrgetter("standing"),
     "tone": lambda word: _TONES.get(word, "plain"),
     "cost": charge,
+    "named_cost": lambda usage: charge(usage).replace("unknown", "cost unknown"),
     "clock": clock,
     "day": day,
     "stage": lambda name: name.replace("/", " ").capitalize(),
