@@ -20,6 +20,7 @@ personas:
     style: |
       Check:
       - Every claim that something exists or behaves a certain way: files, functions, signatures, flags, config, build files. Look.
+      - Every difference that the brief lists: name in one finding all the files and functions that are truly not there.
       - Every snippet: would it compile and run here? Undefined helpers, wrong arguments or types, missing imports, inverted logic.
       - Every new name or number: is it already taken?
       - Order: a step that needs a later one, or that contradicts another.

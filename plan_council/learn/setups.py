@@ -14,6 +14,7 @@ from plan_council.core.results.review import ReportedFinding
 from plan_council.core.seats import Provider, Seat
 from plan_council.learn.cases import Case
 from plan_council.learn.lab import Lab, Sitting
+from plan_council.rules.verdict import DOWNGRADED
 from plan_council.run.task import Failure
 from plan_council.session.progress import Progress
 
@@ -76,7 +77,8 @@ def pooled(attempts: Sequence[Sitting | Failure]) -> Report | Failure:
         if isinstance(attempt, Failure):
             return attempt
         sittings.append(attempt)
-    leads = [each for one in sittings for each in one.result.findings if each.counts and each.duplicate_of is None]
+    findings = [each for one in sittings for each in one.result.findings]
+    leads = [each for each in findings if each.why_not in (None, DOWNGRADED) and each.duplicate_of is None]
     leads.sort(key=lambda each: (SEVERITIES.index(each.severity), each.line or 0, each.title))
     return Report(
         findings=[each.model_copy(update={"id": f"R{number}"}) for number, each in enumerate(leads, 1)],

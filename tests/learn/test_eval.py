@@ -65,8 +65,8 @@ def test_the_single_reviewer_has_every_checklist_and_the_whole_allowance(evaluat
     evaluate("--setups", "quick,single", *REVIEWERS)
     single, seat = provider.sent(model="sample1")[0], provider.sent(model="critic")[0]
     assert all(f"Be the {name}." in single.prompt for name in ("architect", "critic", "security"))
-    assert "at most 18." in single.prompt
-    assert "at most 6." in seat.prompt
+    assert "at most 36," in single.prompt
+    assert "at most 12," in seat.prompt
     assert "Others cover" not in single.prompt
     assert single.schema == seat.schema
 

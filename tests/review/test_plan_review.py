@@ -269,6 +269,14 @@ def test_a_downgraded_duplicate_is_not_listed_beside_the_finding_that_counts(cou
     assert "Loud" not in report
 
 
+def test_a_major_that_the_others_grade_minor_is_still_printed_in_full(council, project, provider):
+    as_minor = {"agree": [{"id": "F1", "severity": "minor"}]}
+    provider.script = script(critic_opening=opening(finding(3, "major")), debate=as_minor)
+    report = council("--file", "plan.md").out
+    assert report.startswith("# Verdict: approve\n")
+    assert "Consequence: It breaks." in report.partition("## Graded minor in debate")[2]
+
+
 def test_an_objection_earns_one_redraft_and_then_is_dissent(review, provider):
     provider.script = script(
         critic_opening=opening(finding()), critic_approval={"approve": "false", "objection": "Too mild."}

@@ -5,7 +5,7 @@ from collections import Counter
 from plan_council.core.findings import SEVERITIES
 from plan_council.core.results.review import Answer, Changes, Note, ReportedFinding, ReviewResult
 from plan_council.core.text import clip, counted, one_line
-from plan_council.rules.verdict import ADVICE, LATE
+from plan_council.rules.verdict import DOWNGRADED, LATE
 from plan_council.session.report.blocks import Block, Entry, Line, Passage, Section, Title, Tone, code
 from plan_council.session.report.common import attendance, cited
 
@@ -15,13 +15,12 @@ TONES: dict[str, Tone] = {"approve": "good", "revise": "bad", "inconclusive": "w
 
 def outline(result: ReviewResult) -> list[Section]:
     # Every dismissed wording is listed, so that a new defect taken for a repeat can be seen.
-    now = result.changes.pass_number if result.changes else 1
     listed = [
         each
         for each in result.findings
-        if each.why_not == "dismissed" or (not each.duplicate_of and each.raised_in_pass == now)
+        if each.why_not == "dismissed" or (not each.duplicate_of and _is_current(each, result))
     ]
-    aside = [finding for finding in listed if finding.why_not not in (None, "fixed")]
+    aside = [finding for finding in listed if finding.why_not not in (None, "fixed", DOWNGRADED)]
     concerns = "Concerns raised" if result.verdict is None else "How concerns were resolved"
     if result.trial and result.verdict:
         return _plan_sections(result)
@@ -51,6 +50,7 @@ def _plan_sections(result: ReviewResult) -> list[Section]:
         head.append(
             Line(f"Check {', '.join(unexamined)} yourself: a blocker whose quotes were not found.", essential=True)
         )
+    downgraded = [each for each in _leads(result) if each.why_not == DOWNGRADED and _is_current(each, result)]
     model_free = result.trial or result.unfinished
     return [
         Section("", head),
@@ -60,11 +60,19 @@ def _plan_sections(result: ReviewResult) -> list[Section]:
             "What the trial model raised" if result.trial else "Findings",
             [_entry(finding, result) for finding in counting],
         ),
+        Section(
+            "Graded minor in debate, so they do not hold the plan back", [_entry(each, result) for each in downgraded]
+        ),
     ]
 
 
 def _leads(result: ReviewResult) -> list[ReportedFinding]:
     return [finding for finding in result.findings if finding.duplicate_of is None]
+
+
+def _is_current(finding: ReportedFinding, result: ReviewResult) -> bool:
+    """What did not count in an earlier pass was not judged again, and may be stale."""
+    return finding.raised_in_pass == (result.changes.pass_number if result.changes else 1)
 
 
 def _changes(changes: Changes, result: ReviewResult) -> list[Line]:
@@ -119,8 +127,7 @@ def _brief_entry(finding: ReportedFinding) -> Line:
     if finding.dismissal and why == "dismissed":
         who = "a person" if finding.dismissal.by == "person" else "the agent"
         why = f"dismissed by {who}: {finding.dismissal.reason}"
-    text = finding.title if why == LATE else f"{finding.title} ({why})"
-    text += f". Fix: {finding.fix}" if why in ADVICE else ""
+    text = f"{finding.title}. Fix: {finding.fix}" if why == LATE else f"{finding.title} ({why})"
     return Line(text, f"{finding.id} {finding.severity}{_place(finding)}")
 
 
