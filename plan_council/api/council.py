@@ -182,7 +182,9 @@ class Council:
         """Finishes a session, by default this repository's latest. `options` may set limits and output."""
         given = {name: value for name, value in (self._given | _checked(options)).items() if name in RESUME_OPTIONS}
         stored, audience = find_session(session), Audience(self._listeners)
-        result = await execution.resume(stored, given, self.roster_today, [audience.tell], retry_dropped=retry_dropped)
+        result = await execution.resume(
+            stored, given, self.roster_today, self._usual, [audience.tell], retry_dropped=retry_dropped
+        )
         return audience.noted_in(result)
 
     def resume(self, session: str | None = None, *, retry_dropped: bool = False, **options: Any) -> Result:
@@ -193,6 +195,9 @@ class Council:
         repository = Path(request.repository) if request.repository else None
         config = self._with_members(self._load(request.options.personas), request.options.council)
         return seat_council(request.options, config, repository, lambda: self._discover(self._host))
+
+    def _usual(self, request: Request) -> Options:
+        return Options(**self._load(request.options.personas).settings())
 
     async def _start(self, request: Request, redactor: Redactor, options: Options) -> Result:
         if options.dry_run:

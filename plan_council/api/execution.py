@@ -10,7 +10,7 @@ from plan_council.api.request import redactor_for
 from plan_council.api.sources import open_sources
 from plan_council.core.errors import UsageError
 from plan_council.core.events import Event, Listener
-from plan_council.core.options import Options
+from plan_council.core.options import Options, long_flag
 from plan_council.core.request import Request, Roster
 from plan_council.core.results.base import Result
 from plan_council.core.text import clip, counted
@@ -56,18 +56,17 @@ async def resume(
     session: Session,
     given: dict[str, Any],
     roster_today: Callable[[Request], Roster],
+    usual: Callable[[Request], Options],
     listeners: Sequence[Listener],
     *,
     retry_dropped: bool,
 ) -> Result:
-    """`given` holds the limits and output options for this stretch of the run."""
+    """`given` holds the limits and output options for this stretch of the run. `usual` gives the config's."""
     with session.writing() as journal:
         events = journal.events or session.events()
         request = stored_request(events[0])
-        # A limit that stopped the run would stop it again, so none is tighter than the default unless given anew.
-        eased: dict[str, Any] = {"timeout": None, "max_cost": max(request.options.max_cost, Options.max_cost)}
-        request = replace(request, options=replace(request.options, **eased | given))
         ending = last_ending(events)
+        request = replace(request, options=replace(request.options, **_eased(request, ending, usual) | given))
         ended = ending is not None and events[-1] is ending and not ending.data["unfinished"]
         if ended and not (retry_dropped and any(event.kind == "failed" for event in events)):
             return present(stored_result(session), request.options)
@@ -81,6 +80,14 @@ async def resume(
         for listener in listeners:
             journal.listen(listener)
         return await _conclude(session, Run(session.id, request, journal, sources, redactor))
+
+
+def _eased(request: Request, ending: Event | None, usual: Callable[[Request], Options]) -> dict[str, Any]:
+    """The limit that stopped the run would stop it again, so it returns to the usual one. The others hold."""
+    stopped = (ending and ending.data["result"]["stopped"]) or ""
+    return {
+        name: getattr(usual(request), name) for name in ("timeout", "max_cost") if f"({long_flag(name)})" in stopped
+    }
 
 
 async def run_flow(run: Run) -> dict[str, Any]:

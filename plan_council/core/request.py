@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from plan_council.core.options import Options
 from plan_council.core.seats import Provider, Seat
+from plan_council.core.text import clip
 
 
 @dataclass(frozen=True)
@@ -48,4 +49,4 @@ class Request:
         """The first line with words in it, past any front matter."""
         text = self.plan or self.options.prompt
         body = text.split("\n---\n", 1)[-1] if text.startswith("---\n") else text
-        return next((line.strip("# \t")[:120] for line in body.split("\n", 50) if line.strip("#-= \t")), "")
+        return next((clip(line.strip("# \t"), 120) for line in body.split("\n", 50) if line.strip("#-= \t")), "")

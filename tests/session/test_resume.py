@@ -131,6 +131,19 @@ def test_the_budget_is_never_passed_even_by_replies_that_use_all_their_room(revi
     assert (resumed["verdict"], resumed["stopped"], len(provider.requests)) == ("approve", None, 9)
 
 
+def test_a_resume_keeps_to_the_configs_budget_and_to_one_that_did_not_stop_the_run(review, council, provider):
+    write_config(provider.url, extra="defaults: {max_cost: 0.001}")
+    review("--max-cost", "0")
+    assert "budget of $0.001" in council("resume", "--json").json["stopped"]
+
+    write_config(provider.url)
+    review("--max-cost", "0.002", "--fresh")
+    journal = Path(council("show", "--json").json["report"]).with_name("events.jsonl")
+    journal.write_bytes(journal.read_bytes().splitlines(keepends=True)[0])
+    assert "budget of $0.002" in council("resume", "--json").json["stopped"]
+    assert provider.requests == []
+
+
 def test_a_hung_member_is_waited_for_once_and_the_moderator_moves_off_its_provider(review, provider):
     config = write_config(provider.url)
     config.write_text(config.read_text().partition("moderator:")[0])

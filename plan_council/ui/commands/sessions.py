@@ -54,8 +54,7 @@ def _print_list(sessions: "list[Summary]", limit: int) -> None:
     ]
     total = dollars(sum(each.usage["cost_usd"] or 0 for each in sessions))
     unknown = sum(charge(each.usage) == "unknown" for each in sessions)
-    footer = f"{counted(len(sessions), 'session')}, {total} in total" + (
-        f", and {unknown} of unknown cost." if unknown else "."
-    )
+    rest = f", not counting {unknown} of unknown cost" if unknown else ""
+    footer = f"{counted(len(sessions), 'session')}, {total} in total{rest}."
     table = Table(["Session", "Protocol", "Outcome", "Cost", "Repository", "Title"], rows)
     print_sections([Section("", [table] if rows else [])], footer)
