@@ -21,7 +21,7 @@ from plan_council.learn.yaml_text import as_yaml
 from plan_council.run.limits import UNPRICED, cost
 from plan_council.session.journal import digest
 
-with needs_extra("tune", "Tuning"):
+with needs_extra("tune", "Tuning, which runs on Python 3.11 to 3.14,"):
     from plan_council.learn.search import IncompleteError, Search, Styles, merit
 
 TUNING_FORMAT = 1

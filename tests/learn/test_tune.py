@@ -8,6 +8,8 @@ from plan_council.config.personas import load_config
 from tests.support.council import finding, opening, write_config
 from tests.support.loopback import Http
 
+pytestmark = pytest.mark.skipif(sys.version_info >= (3, 15), reason="gepa installs on nothing newer than 3.14")
+
 LESSON = "Check whether each new number is taken."
 KEY = "literal-key-5f2a9c71d3"
 
