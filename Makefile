@@ -1,8 +1,10 @@
-PYTHON ?= python3
-BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+WINDOWS := $(filter Windows_NT,$(OS))
+PYTHON ?= $(if $(WINDOWS),python,python3)
+BIN := .venv/$(if $(WINDOWS),Scripts,bin)
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
 .PHONY: demo test test-embedded test-ollama test-agents test-browser test-wheel bench docs lint lock
+.DELETE_ON_ERROR:
 
 demo: .venv/.local
 	$(BIN)/python main.py --file examples/plan.md --repo examples/shop --fresh \
@@ -31,8 +33,9 @@ lock: .venv/.dev
 		--output-file constraints.txt pyproject.toml
 
 .venv/pyvenv.cfg:
+	@$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 11) and 'This needs Python 3.11 or newer: name one, as in make demo PYTHON=python3.12')"
 	$(PYTHON) -m venv .venv
 
 .venv/.dev .venv/.local: .venv/.%: .venv/pyvenv.cfg pyproject.toml constraints.txt
 	$(INSTALL) --editable ".[$*]"
-	@touch $@
+	@$(BIN)/python -c "import pathlib; pathlib.Path('$@').touch()"
