@@ -174,8 +174,10 @@ def _with_model(seat: Seat) -> Provider:
     provider = seat.provider
     if provider.model or provider.kind != "api":
         return provider
-    if provider.name == "ollama" and (model := default_ollama_model()):
-        return replace(provider, model=model)
+    if provider.name == "ollama":
+        if model := default_ollama_model():
+            return replace(provider, model=model)
+        raise UsageError("Ollama has no chat model here: pull one, or write ollama:MODEL.")
     raise UsageError(f"{seat.name} has no model at {provider.base_url}: add `model:`, or write PROVIDER:MODEL.")
 
 

@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+from plan_council.core.errors import UsageError
+
 _PACKAGE = Path(__file__).resolve().parent.parent
 
 
@@ -30,4 +32,7 @@ def data_home() -> Path:
 
 def _council_home() -> Path | None:
     home = os.environ.get("COUNCIL_HOME")
-    return Path(home).expanduser().absolute() if home else None
+    try:
+        return Path(home).expanduser().absolute() if home else None
+    except RuntimeError:
+        raise UsageError(f"COUNCIL_HOME is {home}, in the home of no known user: give a full path.") from None

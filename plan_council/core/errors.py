@@ -25,7 +25,7 @@ def needs_extra(extra: str, purpose: str) -> Iterator[None]:
     except ModuleNotFoundError as error:
         raise UsageError(
             f'{purpose} needs the "{extra}" extra: in a clone of plan-council, '
-            f'run pip install ".[{extra}]" or uv tool install --force ".[{extra}]".'
+            f'run pip install ".[{extra}]" or uv tool install --force ".[{extra}]" (uv keeps only the extras listed).'
         ) from error
 
 

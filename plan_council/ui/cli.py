@@ -12,7 +12,7 @@ from importlib import import_module
 
 from plan_council.core.errors import UsageError, suggest
 from plan_council.core.text import one_line
-from plan_council.ui.flags import Parser
+from plan_council.ui.flags import Parser, looks_like_path
 
 COMMANDS = {
     "init": "choose members, and write your personas.yaml",
@@ -51,6 +51,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         message = one_line(str(error))
         print(f"council: {message}", file=sys.stderr)
         return 2
+    except ModuleNotFoundError as error:
+        advice = "in a clone of plan-council, run pip install . with it, or use the one in .venv after make demo"
+        print(f"council: {error.name} is not installed for {sys.executable}: {advice}.", file=sys.stderr)
+        return 2
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:
@@ -87,11 +91,7 @@ def _dispatch(arguments: list[str]) -> int:
     if arguments and not arguments[0].startswith("-"):
         command = arguments.pop(0)
         if command not in COMMANDS:
-            is_plan = os.path.isfile(command)  # noqa: PTH113 (Path.is_file raises on a long question)
-            advice = (
-                "pass a plan with --file." if is_plan else "pass a question with --prompt." if " " in command else ""
-            )
-            raise UsageError(f'Unknown command "{command}": {advice or suggest(command, COMMANDS)}')
+            raise UsageError(f'Unknown command "{command}": {_instead_of(command)}')
     args = parser_for(command).parse_args(arguments)
     if confined:
         from plan_council.ui.hosts.confined import check_confined
@@ -99,3 +99,13 @@ def _dispatch(arguments: list[str]) -> int:
         check_confined(command, args)
     code: int = import_module(f"plan_council.ui.commands.{command}").main(args)
     return code
+
+
+def _instead_of(word: str) -> str:
+    if word in ("help", "version"):
+        return f"run `council --{word}`."
+    if word in ("review", "run"):
+        return "a review needs none, so run `council --file PLAN`."
+    if looks_like_path(word):
+        return "pass a plan with --file."
+    return "pass a question with --prompt." if " " in word else suggest(word, COMMANDS)

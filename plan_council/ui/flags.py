@@ -1,11 +1,15 @@
 """The command's flags, from the one table of options."""
 
 import argparse
+import os
+import re
 from collections.abc import Iterable
 from dataclasses import fields
+from difflib import get_close_matches
+from pathlib import Path
 from typing import Any, Literal, NoReturn, get_args, get_origin
 
-from plan_council.core.errors import UsageError, suggest
+from plan_council.core.errors import UsageError
 from plan_council.core.options import FLAGS, REPEATABLE, Options, long_flag
 
 
@@ -13,12 +17,37 @@ class Parser(argparse.ArgumentParser):
     def __init__(self, **settings: Any) -> None:
         super().__init__(**{"allow_abbrev": False, **settings})
 
+    def parse_known_args(self, *arguments: Any, **settings: Any) -> Any:
+        """Refuses what is left over at once: the parent of a nested command would suggest its own flags."""
+        args, left = super().parse_known_args(*arguments, **settings)
+        if left:
+            self.error(self._why_left(left[0]))
+        return args, left
+
+    def _why_left(self, word: str) -> str:
+        shown = [flag for each in self._actions if each.help != argparse.SUPPRESS for flag in each.option_strings]
+        if word.startswith("-"):
+            flag = word.partition("=")[0]
+            nearest = get_close_matches(flag, shown, n=1)
+            return f"unknown option {flag}" + (f' (did you mean "{nearest[0]}"?)' if nearest else "")
+        if "--file" in shown and looks_like_path(word):
+            return f'unexpected "{word}" (a plan needs --file before it)'
+        return f'unexpected "{word}" (a command goes first, and a value with spaces needs quotes)'
+
     def error(self, message: str) -> NoReturn:
-        unknown = message.removeprefix("unrecognized arguments: ").split()[0].partition("=")[0]
-        if unknown.startswith("--"):
-            valid = [flag for action in self._actions for flag in action.option_strings]
-            raise UsageError(f"Unknown option {unknown}: {suggest(unknown, valid)}")
         raise UsageError(f"{message[0].upper()}{message[1:]}: see `{self.prog} --help`.")
+
+
+def looks_like_path(text: str) -> bool:
+    return os.path.isfile(text) or bool(re.fullmatch(r"[!-~]*[./\\]\w+", text))  # noqa: PTH113 (no error if long)
+
+
+def user_path(written: str) -> Path:
+    """An argument's type."""
+    try:
+        return Path(written).expanduser()
+    except RuntimeError:
+        raise argparse.ArgumentTypeError(f"{written} starts with the home of no known user") from None
 
 
 def add_options(parser: argparse.ArgumentParser, names: Iterable[str] = FLAGS) -> None:

@@ -71,6 +71,15 @@ def test_a_config_gives_the_same_prompt_however_it_is_saved(review, provider, sa
         (["--file", "~nobody9/plan.md"], "not a usable path"),
         (["show", "x" * 300], "No single session"),
         (["plan.md"], "--file"),
+        (["absent.md"], "--file"),
+        (["review", "plan.md"], "council --file"),
+        (["version"], "council --version"),
+        (["--json", "plan.md"], "needs --file"),
+        (["--prompt", "which", "one"], "needs quotes"),
+        (["--file", "plan.md", ""], "Unexpected"),
+        (["--file", "plan.md", "--model", "ollama"], "pull one"),
+        (["feedback", "useful", "F1", "--sesion", "x"], 'did you mean "--session"'),
+        (["eval", "~nobody9/cases"], "no known user"),
     ],
 )
 def test_bad_input_gets_one_sentence_and_no_call(council, project, provider, arguments, cause):

@@ -1,11 +1,12 @@
 import os
+import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
 from plan_council.config.personas import bundled_config, load_config
-from tests.support.council import script
+from tests.support.council import CHECKOUT, script
 from tests.support.loopback import Http
 
 
@@ -76,6 +77,17 @@ def test_init_makes_a_commands_relative_path_absolute(council):
     number = next(line.split(".")[0] for line in council("init").err.splitlines() if line.endswith("a command"))
     council("init", stdin=f"{number}\n./ask --short\n")
     assert load_config(None).default_provider.command == [str(Path.cwd() / "ask"), "--short"]
+
+
+def test_a_python_without_the_libraries_gets_one_sentence():
+    done = subprocess.run([sys.executable, "-S", CHECKOUT / "main.py", "sessions"], capture_output=True, text=True)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert "pip install ." in done.stderr
+
+
+def test_a_council_home_that_leads_nowhere_gets_one_sentence(council, monkeypatch):
+    monkeypatch.setenv("COUNCIL_HOME", "~nobody9")
+    assert council("sessions").err.startswith("council: COUNCIL_HOME is")
 
 
 def test_doctor_says_how_to_get_a_missing_cli(council):

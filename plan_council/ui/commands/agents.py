@@ -34,7 +34,8 @@ def main(args: argparse.Namespace) -> int:
         ]
         for seat in seats
     ]
-    known = [[each.provider.name, each.provider.model or "its own default", each.state] for each in survey()]
+    unnamed = {"cli": "its own default", "api": "the one pulled last"}
+    known = [[each.provider.name, each.provider.model or unnamed[each.provider.kind], each.state] for each in survey()]
     councils = bundled_config().councils | config.councils
     print_sections(
         [

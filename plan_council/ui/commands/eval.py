@@ -3,12 +3,11 @@
 import argparse
 import time
 from itertools import count
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from plan_council.core.errors import UsageError
 from plan_council.core.text import counted
-from plan_council.ui.flags import given_options
+from plan_council.ui.flags import given_options, user_path
 from plan_council.ui.learning.shared import configure_study, running
 
 if TYPE_CHECKING:
@@ -29,7 +28,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="the single reviewer's model; repeated, the samples take them in turn (default: the first seat's)",
     )
     parser.add_argument(
-        "-o", "--output-dir", dest="results", type=Path, metavar="DIR", help="where the chart and the JSON are written"
+        "-o",
+        "--output-dir",
+        dest="results",
+        type=user_path,
+        metavar="DIR",
+        help="where the chart and the JSON are written",
     )
 
 
@@ -49,7 +53,7 @@ def main(args: argparse.Namespace) -> int:
     study = open_study(
         judge=args.judge, reviewers=args.reviewer, jobs=args.jobs, attempt=args.attempt, **given_options(args)
     )
-    folder = (args.results or evaluations_home()).expanduser().absolute()
+    folder = (args.results or evaluations_home()).absolute()
     try:
         folder.mkdir(mode=0o777 if args.results else 0o700, parents=True, exist_ok=True)
     except OSError as error:

@@ -1,8 +1,6 @@
 """`council` with no subcommand: runs the council."""
 
 import argparse
-import os
-import re
 import sys
 import threading
 from contextlib import suppress
@@ -11,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from plan_council.core.errors import UsageError
 from plan_council.core.options import Options
 from plan_council.core.text import read_text
-from plan_council.ui.flags import add_options, given_options
+from plan_council.ui.flags import add_options, given_options, looks_like_path
 
 if TYPE_CHECKING:
     from plan_council.api.council import Council
@@ -56,8 +54,7 @@ def _interview(council: "Council") -> dict[str, Any]:
     seats = roster.seats
     chosen = pick("Who sits", [f"{seat.name} ({seat.provider.label})" for seat in seats], range(len(seats)))
     answer = ask("Your question, or the path of a plan")
-    is_path = os.path.isfile(answer) or re.fullmatch(r"[!-~]*[./\\]\w+", answer)  # noqa: PTH113 (no error if long)
-    subject = {"file" if is_path else "prompt": answer}
+    subject = {"file" if looks_like_path(answer) else "prompt": answer}
     return subject if len(chosen) == len(seats) else {**subject, "agents": [seats[place].name for place in chosen]}
 
 

@@ -22,7 +22,7 @@ def main(args: argparse.Namespace) -> int:
     from plan_council.api.request import repository_for
     from plan_council.ui.progress import say
 
-    with needs_extra("ui", "The dashboard"):
+    with needs_extra("window" if args.window else "ui", "The dashboard"):
         import python_multipart  # noqa: F401 (the first upload would be too late to say that it is missing)
 
         from plan_council.ui.web.server import serving

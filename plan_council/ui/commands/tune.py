@@ -1,9 +1,8 @@
 """`council tune`: improves personas' checklists from cases."""
 
 import argparse
-from pathlib import Path
 
-from plan_council.ui.flags import given_options
+from plan_council.ui.flags import given_options, user_path
 from plan_council.ui.learning.shared import configure_study, running
 
 
@@ -12,7 +11,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--rounds", type=int, default=9, metavar="N", help="rewrites to try (default: 9)")
     parser.add_argument(
         "--output",
-        type=Path,
+        type=user_path,
         metavar="FILE",
         help="the new config, which must not exist (default: personas.tuned.yaml, beside your own config)",
     )
@@ -34,7 +33,7 @@ def main(args: argparse.Namespace) -> int:
     output = args.output or private_folder(config_home()) / "personas.tuned.yaml"
     what = f"Tuning with {len(parts['tuning'])} cases and {len(parts['held-out'])} held out"
     with running(what, [*study.lab.base.roster.seats, study.judge]):
-        result = tune(study, parts, output.expanduser().absolute(), args.rounds, say)
+        result = tune(study, parts, output.absolute(), args.rounds, say)
     if study.lab.base.options.json:
         print(result.model_dump_json(ensure_ascii=True, indent=2))
     else:

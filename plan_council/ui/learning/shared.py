@@ -3,16 +3,17 @@
 import argparse
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from plan_council.core.seats import Seat
-from plan_council.ui.flags import add_options
+from plan_council.ui.flags import add_options, user_path
 
 _COUNCIL_OPTIONS = ("personas", "model", "council", "reasoning", "timeout", "member_timeout", "max_cost")
 
 
 def configure_study(parser: argparse.ArgumentParser, *more_options: str) -> None:
-    parser.add_argument("folder", type=Path, metavar="FOLDER", help="the cases: folders with plan.md and case.yaml")
+    parser.add_argument(
+        "folder", type=user_path, metavar="FOLDER", help="the cases: folders with plan.md and case.yaml"
+    )
     parser.add_argument("--judge", metavar="SPEC", help="the judge's PROVIDER[:MODEL] (default: the moderator's)")
     parser.add_argument("--jobs", type=int, default=4, metavar="N", help="cases at once (default: 4)")
     parser.add_argument(
