@@ -43,10 +43,14 @@ class Options:
         None, "council", "the config file (default: your personas.yaml, else the bundled one)", "FILE"
     )
     model: Sequence[str] = _option(
-        (), "council", "PROVIDER[:MODEL] for every seat; repeated, the seats take them in turn", "SPEC", "-m"
+        (),
+        "council",
+        "PROVIDER[:MODEL] for every seat, as `council agents` lists; repeated, the seats take them in turn",
+        "SPEC",
+        "-m",
     )
     agents: Sequence[str] = _option((), "council", "who sits: personas by name or alias, or provider specs", "A,B")
-    council: str | None = _option(None, "council", "a named roster from the config", "NAME")
+    council: str | None = _option(None, "council", "a named roster: standard, news, or one from your config", "NAME")
     reasoning: Reasoning | None = _option(None, "council", "how hard the models think", "LEVEL")
 
     protocol: Literal["review", "rounds", "task", "forum"] = _option(
@@ -55,9 +59,9 @@ class Options:
     max_turns: int | None = _option(
         None, "protocol", "debate turns (default: 3); in a forum, speakers' turns (40)", "N", "-t", minimum=0
     )
-    quick: bool = _option(False, "protocol", "the opening round only")
+    quick: bool = _option(False, "protocol", "the opening round only, with no debate")
     fresh: bool = _option(False, "protocol", "ignore earlier reviews of this plan")
-    follow: str | None = _option(None, "protocol", "the review that a piped plan revises", "SESSION")
+    follow: str | None = _option(None, "protocol", "the id of the review that a piped plan revises", "SESSION")
     preset: Literal["hypothesis", "paper", "lit-review"] | None = _option(
         None, "protocol", "in rounds, what the critique looks for", "NAME"
     )
@@ -68,7 +72,13 @@ class Options:
     timeout: float | None = _option(
         None, "limits", "seconds for the whole run (default: 540 in a review)", "S", minimum=0.001
     )
-    member_timeout: float | None = _option(None, "limits", "seconds for one call (default: 240)", "S", minimum=0.001)
+    member_timeout: float | None = _option(
+        None,
+        "limits",
+        "seconds for one call (default: 240; more for local models and high reasoning)",
+        "S",
+        minimum=0.001,
+    )
     work_timeout: float = _option(1800, "limits", "task: seconds for the executor's call", "S", minimum=0.001)
     max_cost: float = _option(5, "limits", "stop before spending more than this", "USD", minimum=0)
     dry_run: bool = _option(False, "limits", "show what would go to whom and an estimate, with no call")

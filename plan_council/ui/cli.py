@@ -27,12 +27,19 @@ COMMANDS = {
     "resume": "finish an interrupted run, repeating no finished call",
     "dismiss": "record that a finding will not be acted on",
     "verify": "check the work done since a review against its plan",
-    "knowledge": "keep named knowledge bases",
+    "knowledge": "keep documents and feeds for members to search, with --knowledge",
     "feedback": "mark a finding useful or wrong, or record a missed flaw",
     "eval": "measure the council against one reviewer, on cases with known flaws",
     "tune": "improve personas' prompts from cases",
 }
 """Each is a module of ui.commands, with `configure(parser)` and `main(args)`."""
+
+_EXAMPLES = """\
+examples:
+  council --file plan.md --prompt "What you asked the agent for"
+  council --no-plan --prompt "Postgres or SQLite for this service?"
+
+A switch that the config turns on is turned off by --no-SWITCH."""
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -75,7 +82,7 @@ def parser_for(command: str) -> Parser:
             prog="council",
             usage="council [-p TEXT] [-f PATH] [options]\n       council COMMAND [--help]",
             description="A council of expert personas reviews a plan against its repository, or answers a question.",
-            epilog=f"commands:\n{listing}\n\nA switch that the config turns on is turned off by --no-SWITCH.",
+            epilog=f"commands:\n{listing}\n\n{_EXAMPLES}",
             formatter_class=argparse.RawDescriptionHelpFormatter,
         )
     else:

@@ -50,15 +50,18 @@ def user_path(written: str) -> Path:
         raise argparse.ArgumentTypeError(f"{written} starts with the home of no known user") from None
 
 
-def add_options(parser: argparse.ArgumentParser, names: Iterable[str] = FLAGS) -> None:
-    """A flag that is not given leaves no attribute, so that it overrides no default in the config."""
+def add_options(parser: argparse.ArgumentParser, names: Iterable[str] = FLAGS, **helps: str) -> None:
+    """A flag that is not given leaves no attribute, so that it overrides no default in the config.
+
+    `helps` rewords the flags that mean something else in this command.
+    """
     types = {each.name: each.type for each in fields(Options)}
     groups = {title: parser.add_argument_group(title) for title in dict.fromkeys(FLAGS[name].group for name in names)}
     for name in names:
         flag, kinds = FLAGS[name], (types[name], *get_args(types[name]))
         choices = [choice for kind in kinds if get_origin(kind) is Literal for choice in get_args(kind)]
         default = getattr(Options, name)
-        text = f"{flag.help}: {', '.join(choices)}" if choices else flag.help
+        text = f"{flag.help}: {', '.join(choices)}" if choices else helps.get(name, flag.help)
         settings: dict[str, Any] = {"action": "store_true"}
         if bool not in kinds:
             settings = {

@@ -9,7 +9,11 @@ _PATIENCE_SECONDS = 60
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add_options(parser, (*ROSTER_OPTIONS, "member_timeout"))
+    add_options(
+        parser,
+        (*ROSTER_OPTIONS, "member_timeout"),
+        member_timeout=f"seconds for one call (default: {_PATIENCE_SECONDS})",
+    )
 
 
 def main(args: argparse.Namespace) -> int:

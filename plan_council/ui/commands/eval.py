@@ -33,7 +33,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         dest="results",
         type=user_path,
         metavar="DIR",
-        help="where the chart and the JSON are written",
+        help="where the chart and the JSON are written (default: evaluations/, beside the sessions)",
     )
 
 

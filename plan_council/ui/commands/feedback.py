@@ -23,7 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     for action in actions.choices.values():
         action.add_argument("--session", metavar="ID", help="the review (default: this repository's latest)")
     export = actions.add_parser("export", help="turn reviews into cases for `council eval` and `council tune`")
-    export.add_argument("folder", type=user_path, metavar="FOLDER")
+    export.add_argument("folder", type=user_path, metavar="FOLDER", help="where the cases are written")
     export.add_argument("--session", metavar="ID", help="only this review (default: every plan with a known flaw)")
 
 

@@ -20,7 +20,10 @@ _MAX_EVENT_MB = 16
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "action", nargs="?", choices=["pause", "resume", "status"], help=f"for every host; {VARIABLE}=off also pauses"
+        "action",
+        nargs="?",
+        choices=["pause", "resume", "status"],
+        help=f"switch the hook off or on in every agent, or show which it is; {VARIABLE}=off pauses it in one shell",
     )
     parser.error = _bad_arguments  # type: ignore[method-assign]
 

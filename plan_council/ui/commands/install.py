@@ -10,7 +10,9 @@ from plan_council.ui.hosts.known import HOSTS
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("hosts", nargs="*", metavar="HOST", help=f"{', '.join(HOSTS)} (default: those found)")
+    parser.add_argument(
+        "hosts", nargs="*", metavar="HOST", help=f"the agent: {', '.join(HOSTS)} (default: those found)"
+    )
     parser.add_argument("--hook", action="store_true", help="also review every plan before you see it")
     parser.add_argument("--project", action="store_true", help="for this repository only")
     parser.add_argument("--undo", action="store_true", help="remove it again; with --hook, only the hook")

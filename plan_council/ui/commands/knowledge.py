@@ -14,21 +14,29 @@ def configure(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(title="actions", metavar="ACTION")
 
     add = actions.add_parser("add", help="fill a base from files, folders, URLs and feeds, or refresh it")
-    add.add_argument("name", metavar="NAME")
-    add.add_argument("sources", metavar="SOURCE", nargs="*", default=[], help="with none, refresh the base")
+    add.add_argument("name", metavar="NAME", help="the base, which is made if it is new")
+    add.add_argument(
+        "sources",
+        metavar="SOURCE",
+        nargs="*",
+        default=[],
+        help="a file, folder, URL or feed; with none, refresh the base",
+    )
     add.set_defaults(knowledge_action=_add)
 
     actions.add_parser("list", help="show the bases and what they are filled from")
 
     search = actions.add_parser("search", help="show the passages that a member would find")
-    search.add_argument("name", metavar="NAME_OR_PATH")
-    search.add_argument("words", metavar="WORD", nargs="+")
-    search.add_argument("-n", "--limit", type=int, default=6, metavar="N", help="how many passages (6)")
+    search.add_argument("name", metavar="NAME_OR_PATH", help="a base or a folder")
+    search.add_argument("words", metavar="WORD", nargs="+", help="what to search for")
+    search.add_argument("-n", "--limit", type=int, default=6, metavar="N", help="how many passages (default: 6)")
     search.set_defaults(knowledge_action=_search)
 
     remove = actions.add_parser("remove", help="delete a base, or some of its sources")
-    remove.add_argument("name", metavar="NAME")
-    remove.add_argument("sources", metavar="SOURCE", nargs="*", default=[], help="with none, delete the whole base")
+    remove.add_argument("name", metavar="NAME", help="the base")
+    remove.add_argument(
+        "sources", metavar="SOURCE", nargs="*", default=[], help="as `list` shows it; with none, delete the whole base"
+    )
     remove.set_defaults(knowledge_action=_remove)
 
 

@@ -6,7 +6,9 @@ from plan_council.core.errors import needs_extra
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--personas", metavar="FILE", help="the config file (default: your personas.yaml)")
+    parser.add_argument(
+        "--personas", metavar="FILE", help="the config file (default: your personas.yaml, else the bundled one)"
+    )
 
 
 def main(args: argparse.Namespace) -> int:

@@ -10,7 +10,12 @@ from plan_council.ui.flags import add_options, given_options
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("id", nargs="?", metavar="ID", help="the session (default: this repository's latest)")
     parser.add_argument("--retry-dropped", action="store_true", help="also ask the members who were not heard")
-    add_options(parser, RESUME_OPTIONS)
+    add_options(
+        parser,
+        RESUME_OPTIONS,
+        timeout="seconds from now (default: 540 in a review)",
+        member_timeout="seconds for one call (default: as in the run)",
+    )
 
 
 def main(args: argparse.Namespace) -> int:

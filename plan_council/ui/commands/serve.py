@@ -9,10 +9,12 @@ from plan_council.ui.flags import add_options, given_options
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--port", type=int, default=0, metavar="N", help="on 127.0.0.1 (default: any free one)")
+    parser.add_argument(
+        "--port", type=int, default=0, metavar="N", help="the port on 127.0.0.1 (default: any free one)"
+    )
     parser.add_argument("--window", action="store_true", help="open a desktop window instead of the browser")
     parser.add_argument("--no-browser", action="store_true", help="only print the address")
-    add_options(parser, ("repo", "personas", "model"))
+    add_options(parser, ("repo", "personas", "model"), repo="the repository for new runs (default: this folder's)")
 
 
 def main(args: argparse.Namespace) -> int:

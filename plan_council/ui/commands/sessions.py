@@ -16,7 +16,13 @@ if TYPE_CHECKING:
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("action", nargs="?", choices=["prune"], help="delete old sessions instead of listing them")
-    parser.add_argument("--older-than", type=float, default=30, metavar="DAYS", help="what prune deletes (default: 30)")
+    parser.add_argument(
+        "--older-than",
+        type=float,
+        default=30,
+        metavar="DAYS",
+        help="prune deletes sessions older than this (default: 30)",
+    )
     parser.add_argument("--limit", type=int, default=30, metavar="N", help="how many to list (default: 30)")
     parser.add_argument("--json", action="store_true", help="list them all as JSON")
 

@@ -8,7 +8,15 @@ from plan_council.ui.flags import add_options, given_options
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("id", nargs="?", metavar="ID", help="the review (default: this repository's latest)")
-    add_options(parser, (*ROSTER_OPTIONS, "reasoning", "quick", "timeout", "member_timeout", "max_cost", *SHOW_OPTIONS))
+    add_options(
+        parser,
+        (*ROSTER_OPTIONS, "reasoning", "quick", "timeout", "member_timeout", "max_cost", *SHOW_OPTIONS),
+        personas="the config file (default: the review's)",
+        agents="who sits: personas by name or alias, or provider specs (default: as in the review)",
+        quick="one member lists the work, and nobody checks the list",
+        timeout="seconds for the whole run (default: 540)",
+        gate="exit 1 on incomplete work, and 3 on inconclusive",
+    )
 
 
 def main(args: argparse.Namespace) -> int:

@@ -19,8 +19,14 @@ def configure_study(parser: argparse.ArgumentParser, *more_options: str) -> None
     parser.add_argument(
         "--attempt", type=int, default=1, metavar="N", help="a new number reuses no earlier reply (default: 1)"
     )
-    add_options(parser, [*_COUNCIL_OPTIONS, *more_options, "json"])
-    parser.epilog = "--max-cost is for the whole command, and --timeout for each review. Run it again to resume."
+    add_options(
+        parser,
+        [*_COUNCIL_OPTIONS, *more_options, "json"],
+        timeout="seconds for each review (default: 540)",
+        max_cost="stop before the whole command spends more than this",
+        max_turns="debate turns (default: 3)",
+    )
+    parser.epilog = "If it stops early, run it again to resume."
 
 
 @contextmanager
