@@ -7,6 +7,7 @@ import asyncio
 import json
 import os
 import re
+import subprocess
 import sys
 from asyncio.subprocess import PIPE, Process
 from contextlib import suppress
@@ -83,6 +84,7 @@ class EmbeddedMember:
             limit=_LONGEST_REPLY_BYTES,
             env={**threads, "HF_HUB_VERBOSITY": "error", **os.environ},
             start_new_session=True,  # Ctrl-C is for the parent to handle
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # the same on Windows
         )
         try:
             folder = self._folder() or Path((await self._ask("download", name=self._model))["folder"])

@@ -160,7 +160,7 @@ def prune(*, before: float) -> int:
     """Deletes the sessions last written before that time, damaged ones too, and says how many. Running ones stay."""
     deleted = 0
     for session in map(Session, sessions_home().glob("[0-9]*-[0-9]*-*/")):
-        with suppress(UsageError, FileNotFoundError):
+        with suppress(UsageError, OSError):  # Windows cannot delete a file that is open.
             if (session.journal_path if session.journal_path.exists() else session.folder).stat().st_mtime < before:
                 session.delete()
                 deleted += 1
