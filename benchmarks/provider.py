@@ -1,7 +1,6 @@
 """A scripted provider on loopback that takes time as a model does, and what can be read from its calls."""
 
 import json
-import os
 import re
 import time
 from collections import Counter
@@ -11,6 +10,7 @@ from itertools import count
 from typing import Any
 
 from plan_council.core.events import Event
+from plan_council.evidence.repository import shared_start
 from tests.support import forum, rounds
 from tests.support.council import SEATS, ids, opening
 from tests.support.loopback import Http, Received, completion
@@ -96,6 +96,6 @@ def uncached(requests: Sequence[Received]) -> int:
     total = 0
     for request in requests:
         earlier = [each.prompt for each in requests if each.model == request.model and each.ended < request.started]
-        shared = (len(os.path.commonprefix([request.prompt, prompt])) for prompt in earlier)  # noqa: RUF071
+        shared = (shared_start(request.prompt, prompt) for prompt in earlier)
         total += len(request.prompt) - max(shared, default=0)
     return total

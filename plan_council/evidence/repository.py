@@ -116,11 +116,11 @@ class Repository:
         stem, extension = posixpath.splitext(name.lower())
         # In a large repository, only names with the same start and the folder's own are compared.
         names = {other for other in self._by_start.get(stem[:4], []) if other.lower().endswith(extension)}
-        names = {*sorted(names, key=lambda other: (-_shared(other.lower(), stem), other))[:200]}
+        names = {*sorted(names, key=lambda other: (-shared_start(other.lower(), stem), other))[:200]}
         names.update(self.folders.get(parent(path), [])[:200])
         scores = {other: score for other in names if (score := _likeness(name.lower(), other.lower().rstrip("/")))}
         ranked = sorted(
-            (-score - _shared(match, path) / len(path) / 2, match)
+            (-score - shared_start(match, path) / len(path) / 2, match)
             for other, score in scores.items()
             for match in self._by_name.get(other.rstrip("/"), [])[:200]
             if not extension or not match.endswith("/")
@@ -177,8 +177,10 @@ def parent(path: str) -> str:
     return path[: path.rfind("/", 0, -1) + 1]
 
 
-def _shared(one: str, other: str) -> int:
-    return len(os.path.commonprefix([one, other]))  # noqa: RUF071 (by character is what is meant)
+def shared_start(one: str, other: str) -> int:
+    """How many characters both start with."""
+    differences = (place for place, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differences, min(len(one), len(other)))
 
 
 def _likeness(name: str, other: str) -> float:

@@ -58,8 +58,9 @@ def test_confined_runs_no_other_command(council, project, words):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs links")
 def test_a_confined_plan_is_in_the_project(council, project):
-    Path("link.md").symlink_to(sys.executable)
-    for file in (sys.executable, "link.md"):
+    outside = Path(project.anchor, "elsewhere", "plan.md")
+    Path("link.md").symlink_to(outside)
+    for file in (outside, "link.md"):
         assert refused(council("--confined", "--file", file))
     assert council("--confined", "--file", "plan.md", "--repo", "shop", "--quick").code == 0
     assert council("--confined", "resume").code == 0
