@@ -23,9 +23,8 @@ class StoppedError(Exception):
 
 def call_seconds(seat: Seat, options: Options) -> float:
     local = seat.provider.kind == "embedded" or seat.provider.name == "ollama"
-    return (
-        options.member_timeout or seat.timeout or 240 * _REASONING_FACTOR.get(seat.reasoning or "", 4 if local else 1)
-    )
+    factor = 4 if local else _REASONING_FACTOR.get(seat.reasoning or "", 1)
+    return options.member_timeout or seat.timeout or 240 * factor
 
 
 def run_seconds(request: Request) -> float:
