@@ -61,7 +61,7 @@ def add_options(parser: argparse.ArgumentParser, names: Iterable[str] = FLAGS, *
         flag, kinds = FLAGS[name], (types[name], *get_args(types[name]))
         choices = [choice for kind in kinds if get_origin(kind) is Literal for choice in get_args(kind)]
         default = getattr(Options, name)
-        text = f"{flag.help}: {', '.join(choices)}" if choices else helps.get(name, flag.help)
+        text = f"{flag.help}: {', '.join(choices)}" if choices else flag.help
         settings: dict[str, Any] = {"action": "store_true"}
         if bool not in kinds:
             settings = {
@@ -79,7 +79,7 @@ def add_options(parser: argparse.ArgumentParser, names: Iterable[str] = FLAGS, *
                 help=argparse.SUPPRESS,
             )
         spellings = [spelling for spelling in (flag.short, long_flag(name)) if spelling]
-        help = f"{text} (default: {default})" if default else text
+        help = helps.get(name) or (f"{text} (default: {default})" if default else text)
         groups[flag.group].add_argument(*spellings, default=argparse.SUPPRESS, help=help, **settings)
 
 

@@ -13,7 +13,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_options(
         parser,
         RESUME_OPTIONS,
-        timeout="seconds from now (default: 540 in a review)",
+        timeout="seconds from now (default: as in the run; your usual limit if it ran out of time)",
+        max_cost="spend at most this much more (default: as in the run; your usual limit if it ran out of budget)",
+        work_timeout="task: seconds for the executor's call (default: as in the run)",
         member_timeout="seconds for one call (default: as in the run)",
     )
 

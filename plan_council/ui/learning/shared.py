@@ -23,7 +23,7 @@ def configure_study(parser: argparse.ArgumentParser, *more_options: str) -> None
         parser,
         [*_COUNCIL_OPTIONS, *more_options, "json"],
         timeout="seconds for each review (default: 540)",
-        max_cost="stop before the whole command spends more than this",
+        max_cost="stop before the whole command spends more than this (default: 5)",
         max_turns="debate turns (default: 3)",
     )
     parser.epilog = "If it stops early, run it again to resume."
