@@ -6,7 +6,8 @@ from difflib import SequenceMatcher
 
 from plan_council.core.errors import UsageError
 from plan_council.core.text import decode, lines_of
-from plan_council.evidence.repository import Repository, git, is_secret
+from plan_council.evidence.git import git
+from plan_council.evidence.repository import Repository, is_secret
 
 MAX_FILES = 500
 _CONTEXT_LINES = 2

@@ -3,8 +3,9 @@ import shutil
 import pytest
 
 from plan_council.evidence import listing
+from plan_council.evidence.git import git
 from plan_council.evidence.redaction import Redactor
-from plan_council.evidence.repository import MAX_FILE_BYTES, Repository, git
+from plan_council.evidence.repository import MAX_FILE_BYTES, Repository
 from tests.support import repos
 
 FILES = {
