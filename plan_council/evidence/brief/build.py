@@ -43,17 +43,18 @@ def build_brief(plan: str, repository: Repository, *, cwd: Path, plan_file: Path
     path_facts = room.take(_texts(facts, Weight.NOT_YET, Weight.ASIDE), 0.6 if budget < 6_000 else 0.25)
     name_facts = room.take([one_line(str(usage)) for usage in usages], 0.22)
     instructions = room.opening(guides[0], symbols.lines(guides[0]), 0.17 if passages else 0.4) if guides else None
-    excerpts = room.excerpts(passages, symbols.lines, 1)
+    excerpts = room.excerpts(passages, symbols.lines)
 
     dropped = len(facts) + len(usages) - len(mismatches) - len(path_facts) - len(name_facts)
     unseen = [path for path in dict.fromkeys(p.path for p in passages) if path not in {e.path for e in excerpts}]
+    unread = guides[1:] if instructions else guides
     left_out = (
         (dropped, counted(dropped, "fact")),
         (paths.unchecked, f"{counted(paths.unchecked, 'path')} not checked"),
         (symbols.unsearched, f"{counted(len(symbols.unsearched), 'distant file')} not searched for names"),
         (not repository.fully_listed, "the deepest folders"),
         (unseen, f"excerpts of {counted(len(unseen), 'file')}"),
-        (unread := guides[bool(instructions) :], f"instructions in {some(unread, 3)}"),
+        (unread, f"instructions in {some(unread, 3)}"),
     )
     for excerpt in (*excerpts, *filter(None, [instructions])):
         repository.redactor.count(excerpt.text)

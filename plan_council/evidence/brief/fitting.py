@@ -9,6 +9,8 @@ from plan_council.evidence.brief.passages import Passage
 
 _WIDEST = 200
 _GAP = "…"
+# Each pass extends the essential passages, or the others, to this many lines.
+_PASSES = ((True, 10), (True, 25), (False, 4), (True, 45), (False, 15), (True, 999), (False, 999))
 
 
 class Room:
@@ -27,26 +29,17 @@ class Room:
                 self.left -= cost
         return taken
 
-    def excerpts(self, passages: list[Passage], lines_of: Callable[[str], list[str]], share: float) -> list[Excerpt]:
-        """Every essential passage gets its start before any gets its end."""
-        floor = self.left * (1 - share)
+    def excerpts(self, passages: list[Passage], lines_of: Callable[[str], list[str]]) -> list[Excerpt]:
+        """May take all the room that is left. Every essential passage gets its start before any gets its end."""
         rows: dict[str, dict[int, str]] = {}
-        for essential, depth in (
-            (True, 10),
-            (True, 25),
-            (False, 4),
-            (True, 45),
-            (False, 15),
-            (True, 999),
-            (False, 999),
-        ):
+        for essential, depth in _PASSES:
             for passage in (passage for passage in passages if passage.essential == essential):
                 known, lines = rows.get(passage.path, {}), lines_of(passage.path)
                 new = {n: _row(lines[n - 1], n) for n in passage.lines[:depth] if n not in known}
                 gaps = sum(n - 1 not in new and n - 1 not in known for n in new)
                 cost = sum(len(row) + 1 for row in new.values()) + gaps * (len(_GAP) + 1)
                 cost += 0 if known else len(passage.path) + 20
-                if new and self.left - cost >= floor:
+                if new and cost <= self.left:
                     rows[passage.path] = known | new
                     self.left -= cost
         return [Excerpt(path, _joined(known, lines_of(path))) for path, known in rows.items()]

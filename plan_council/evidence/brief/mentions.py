@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from plan_council.evidence.brief.plan import Hunk, Line
 
+# A URL runs over printable ASCII, up to a space, a quote, a round bracket or a backtick.
 _URL = re.compile(r"(?<![A-Za-z])(?:https?|ftp|ssh|wss?)://[!#-&*-_a-~]*")
 _PART = r"(?:[\w.@~$*+-]|\[[\w.\[\]]{1,40}\]|<[\w-]{1,40}>|\{[\w.,-]{1,80}\}|(?<=/)\([\w.-]{1,40}\)(?=/))"
 _WORD = re.compile(rf"(?:[A-Za-z]:[\\/])?(?:{_PART}|[/\\])++", re.ASCII)
@@ -67,9 +68,16 @@ def find_mentions(lines: list[Line], hunks: list[Hunk]) -> list[Mention]:
         for hunk in hunks
     )
     for mention in (*in_diffs, *_in_lines(lines)):
-        if mentions.setdefault(mention.written, mention) is not mention:
-            mentions[mention.written].add(mention)
+        record(mentions, mention.written, mention)
     return list(mentions.values())
+
+
+def record(known: dict[str, Mention], path: str, mention: Mention) -> None:
+    """Adds the mention to what is already known of the path."""
+    if path in known:
+        known[path].add(mention)
+    else:
+        known[path] = mention
 
 
 def _in_lines(lines: list[Line]) -> Iterator[Mention]:

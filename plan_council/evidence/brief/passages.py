@@ -33,7 +33,6 @@ def choose_passages(paths: Paths, usages: list[Usage], symbols: Symbols) -> list
         for path, mention in files.items()
         for first, last in list(dict.fromkeys(mention.spans))[:12]
     ]
-    callers: list[Passage] = []
     for usage in usages:
         for place in usage.definitions[:1]:
             is_named = place.path in files
@@ -42,6 +41,7 @@ def choose_passages(paths: Paths, usages: list[Usage], symbols: Symbols) -> list
                 passages.append(passage(place.path, place.line, end, essential=is_named))
             elif not usage.central:  # The signature shows whether the plan calls it rightly.
                 passages.append(passage(place.path, place.line, place.line if end > place.line + 4 else end))
+    callers: list[Passage] = []
     for usage in usages:
         # A change to a name with few callers is a change to each of them.
         uses = [use for use in usage.uses if not is_test(use.path) and (usage.definitions or use.path in files)]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from plan_council.core.text import counted, lines_of
-from plan_council.evidence.brief.mentions import Mention
+from plan_council.evidence.brief.mentions import Mention, record
 from plan_council.evidence.brief.model import Fact, Weight, some
 from plan_council.evidence.brief.numbering import highest, is_numbered, same_number
 from plan_council.evidence.repository import Repository, parent
@@ -68,7 +68,7 @@ def _resolve(mentions: list[Mention], repository: Repository, bases: list[str]) 
         if len(found) == 1 and found[0] in paths.absent:
             paths.absent[found[0]].add(mention)
         elif len(found) == 1 and ("example" not in mention.signs or "/" in path or found[0] in paths.present):
-            _record(paths.present, found[0], mention)
+            record(paths.present, found[0], mention)
         elif "example" in mention.signs:
             continue
         elif found:
@@ -76,14 +76,9 @@ def _resolve(mentions: list[Mention], repository: Repository, bases: list[str]) 
         elif repository.withheld(path):
             unplaced[path] = f"{path} exists, and is not read (ignored or secret)"
         elif _is_claim(path, mention, extensions):
-            _record(paths.absent, _anchor(path, mention, repository, bases), mention)
+            record(paths.absent, _anchor(path, mention, repository, bases), mention)
     paths.facts += [Fact(Weight.ASIDE, text) for text in unplaced.values()]
     return paths
-
-
-def _record(known: dict[str, Mention], path: str, mention: Mention) -> None:
-    if known.setdefault(path, mention) is not mention:
-        known[path].add(mention)
 
 
 def _candidates(path: str, mention: Mention, repository: Repository, bases: list[str], paths: Paths) -> list[str]:

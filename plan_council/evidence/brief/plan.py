@@ -44,7 +44,7 @@ def read_plan(plan: str) -> tuple[list[Line], list[Hunk]]:
 def _mark_fences(lines: list[Line], markdown: str) -> None:
     from markdown_it import MarkdownIt
 
-    # Without lists, a fence is still found at any indent once indented code is off too.
+    # With lists and indented code off, a fence is found at any indent.
     parser = MarkdownIt("zero").enable(["fence", "blockquote"]).disable(["inline", "text_join"])
     for token in parser.parse(markdown.replace("\r", " ")):
         if token.type == "fence" and token.map:
