@@ -56,9 +56,10 @@ async def attach(
     """What the user names must be readable. What a folder holds may not be: each reason is appended to `skipped`."""
     skipped = [] if skipped is None else skipped
     listed = {location: _list(location, redactor, skipped.append) for location in locations}
-    wanted = {item.location: item for items in listed.values() for item in items if item.in_folder}
-    wanted |= {item.location: item for items in listed.values() for item in items if not item.in_folder}
-    order = list(dict.fromkeys(item.location for items in listed.values() for item in items))
+    found = [item for items in listed.values() for item in items]
+    # A file that is both named and in a named folder is read once, as a named file.
+    wanted = {item.location: item for item in found} | {item.location: item for item in found if not item.in_folder}
+    order = list(wanted)
     _check_amount(order)
     gate = asyncio.Semaphore(AT_ONCE)
     try:
@@ -128,7 +129,8 @@ def _unique_name(parts: Sequence[str], taken: set[str]) -> str:
     first = name = PurePosixPath(*(_WINDOWS_DEVICE.sub("_", part) for part in safe))
     copy = 1
     while str(name).casefold() in taken:
-        name = first.with_stem(f"{first.stem}-{(copy := copy + 1)}")
+        copy += 1
+        name = first.with_stem(f"{first.stem}-{copy}")
     taken.add(str(name).casefold())
     return str(name)
 

@@ -24,6 +24,7 @@ _PDFIUM = threading.Lock()  # PDFium is not thread-safe
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"  # the container of .doc files, and of a .docx with a password
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 _INVISIBLE = dict.fromkeys(map(ord, "\xad\u200b\u2060\ufeff\0"))
+# The rest of a line if it fits, else up to the last space or full stop that fits, else as much as fits.
 _PIECE = re.compile(rf".{{1,{LINE_CHARACTERS}}}$|.{{200,{LINE_CHARACTERS - 1}}}[\s。]|.{{{LINE_CHARACTERS}}}")
 _BROKEN_WORD = re.compile(r"\b(\w*)[\x02\ufffe](\w*)")  # PDFium's marks for a hyphen at the end of a line
 
@@ -103,7 +104,8 @@ def _pdf_text(data: bytes, name: str) -> str:
             for page in pdf:
                 with closing(page), closing(page.get_textpage()) as content:
                     pages.append(_plain(content.get_text_bounded()).strip())
-                _check_size(f"The text of {name}", size := size + len(pages[-1]), MAX_BYTES)
+                size += len(pages[-1])
+                _check_size(f"The text of {name}", size, MAX_BYTES)
     except pypdfium2.PdfiumError as error:
         if error.err_code in (pypdfium2.raw.FPDF_ERR_PASSWORD, pypdfium2.raw.FPDF_ERR_SECURITY):
             raise UsageError(f"{name} is locked with a password: save a copy without one.") from error

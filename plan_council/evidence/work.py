@@ -48,11 +48,13 @@ def _change(repository: Repository, commit: str, path: str) -> FileChange:
     for group in SequenceMatcher(None, before, after).get_grouped_opcodes(_CONTEXT_LINES):
         shown.append("…")
         for kind, old_start, old_end, start, end in group:
-            removed = [] if kind == "equal" else before[old_start:old_end]
-            shown += [f"- {line}" for line in removed]
-            shown += [
-                f"{' ' if kind == 'equal' else '+'} {n}| {line}" for n, line in enumerate(after[start:end], start + 1)
-            ]
-            changed += [] if kind == "equal" else [*removed, *after[start:end]]
-    repository.redactor.count(diff := "\n".join(shown))
+            removed, current = before[old_start:old_end], after[start:end]
+            numbered = [f"{number}| {line}" for number, line in enumerate(current, start + 1)]
+            if kind == "equal":
+                shown += [f"  {row}" for row in numbered]
+            else:
+                shown += [f"- {line}" for line in removed] + [f"+ {row}" for row in numbered]
+                changed += removed + current
+    diff = "\n".join(shown)
+    repository.redactor.count(diff)
     return FileChange(path, diff, "\n".join(changed))

@@ -37,7 +37,8 @@ def open_knowledge(names_or_paths: Sequence[str], redactor: Redactor) -> Knowled
     skipped: list[str] = []
     for name in dict.fromkeys(names_or_paths):
         if name not in names() and local_path(name).exists():
-            refresh = Refresh(index := Index(), redactor)
+            index = Index()
+            refresh = Refresh(index, redactor)
             refresh.read_path(local_path(name))
             skipped += refresh.changes.skipped
             if not index.sources():

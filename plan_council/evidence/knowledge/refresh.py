@@ -121,5 +121,7 @@ class Refresh:
             if old == (location, text) or (old and feed and old[0] != location):
                 continue
             self._index.put(Document(source, text, document.date or day), location)
-            self.changes.updated += bool(old)
-            self.changes.added += not old
+            if old:
+                self.changes.updated += 1
+            else:
+                self.changes.added += 1
