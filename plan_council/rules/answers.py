@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from plan_council.core.replies.question import Move, Position
 from plan_council.core.results.base import Record
 from plan_council.core.results.review import Answer, Note
-from plan_council.rules.ledger import citations
+from plan_council.rules.citations import citations
 
 
 class Answers(Record):

@@ -6,7 +6,7 @@ from typing import get_args
 
 from plan_council.core.replies.verify import ItemObservation, Observation, StepObservation
 from plan_council.core.results.verify import Item, ItemStatus
-from plan_council.rules.ledger import citations
+from plan_council.rules.citations import citations
 from plan_council.rules.quotes import locate
 
 WORST_FIRST: tuple[ItemStatus, ...] = get_args(ItemStatus)

@@ -10,7 +10,7 @@ from plan_council.core.replies.base import Evidence
 from plan_council.core.replies.rounds import Assertion, Correction, Moves
 from plan_council.core.results.base import Citation
 from plan_council.core.results.rounds import Action, Claim, ClaimStatus, ClaimStep, Mismatch, Untracked
-from plan_council.rules.ledger import citations
+from plan_council.rules.citations import quotations
 from plan_council.rules.ties import tied
 
 _DONE: dict[str, Action] = {"keep": "kept", "amend": "amended", "withdraw": "withdrew"}
@@ -20,11 +20,6 @@ def letter(place: int) -> str:
     """A to Z, then AA. Members know each other by these, since a name invites deference."""
     laps, rest = divmod(place, len(ascii_uppercase))
     return ascii_uppercase[rest] * (laps + 1)
-
-
-def quotations(evidence: Iterable[Evidence]) -> list[Citation]:
-    """A path with no words is neither evidence nor a false quote."""
-    return citations(each for each in evidence if each.quote)
 
 
 @dataclass

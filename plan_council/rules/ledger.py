@@ -1,16 +1,12 @@
 """The ledger: every finding under a stable id. Nothing leaves it; a finding only changes status."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 
 from plan_council.core.findings import SEVERITIES, Finding, Stance, Step
-from plan_council.core.replies.base import Evidence
 from plan_council.core.replies.review import Debate, Proposal, Revision
-from plan_council.core.results.base import Citation, Record
+from plan_council.core.results.base import Record
 from plan_council.core.text import one_line
-
-
-def citations(evidence: Iterable[Evidence]) -> list[Citation]:
-    return [Citation(**each.model_dump()) for each in evidence if each.path or each.quote]
+from plan_council.rules.citations import citations
 
 
 class Ledger(Record):

@@ -6,7 +6,7 @@ from plan_council.core.replies.forum import ForumSynthesis, OpeningPosition, Res
 from plan_council.core.results.forum import Ending, MemberPosition
 from plan_council.core.seats import Seat, slug
 from plan_council.nodes.forum.history import Exchange, History
-from plan_council.rules.claims import quotations
+from plan_council.rules.citations import quotations
 from plan_council.rules.quorum import Ballot
 from plan_council.run.run import Run
 

@@ -10,7 +10,7 @@ from plan_council.nodes.input import Input
 from plan_council.nodes.stage import LOOKUP_BATCHES, Shared, Stage
 from plan_council.nodes.task.commission import Commission
 from plan_council.rules.acceptance import Draft
-from plan_council.rules.claims import quotations
+from plan_council.rules.citations import quotations
 from plan_council.rules.votes import choice_of, elect
 from plan_council.run.task import Task
 
