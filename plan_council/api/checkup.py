@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from plan_council.api.request import redactor_for, why_unusable
+from plan_council.api.seating import redactor_for, why_unusable
 from plan_council.config.templates import load_templates
 from plan_council.core.options import Options
 from plan_council.core.replies.base import Prompt, Reply

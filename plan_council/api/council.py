@@ -2,8 +2,7 @@
 
 import asyncio
 import inspect
-from collections.abc import Callable, Coroutine
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -12,10 +11,11 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypedDict, 
 from pydantic import ValidationError
 
 from plan_council.api import execution
+from plan_council.api.blocking import wait_for as wait_for
 from plan_council.api.history import find_session, reviewed
 from plan_council.api.listeners import Audience
-from plan_council.api.request import build_request, repository_for, seat_council
-from plan_council.api.sandbox import check_sandbox
+from plan_council.api.request import build_request, repository_for
+from plan_council.api.seating import seat_council
 from plan_council.config.personas import Config, Officer, Persona, load_config
 from plan_council.config.roster import check_names, chosen_bench
 from plan_council.config.settings import checked_option, layered
@@ -24,7 +24,7 @@ from plan_council.core.events import Listener
 from plan_council.core.options import RESUME_OPTIONS, Options
 from plan_council.core.request import Request, Roster
 from plan_council.core.results.base import Result
-from plan_council.core.seats import Reasoning
+from plan_council.core.seats import Provider, Reasoning
 from plan_council.evidence.redaction import Redactor
 from plan_council.members.discovery import discover
 
@@ -109,7 +109,7 @@ class Council:
     def roster(self, **options: Any) -> Roster:
         """Who would sit in a run with these keywords."""
         settled, config = self._settle(options)
-        return seat_council(settled, config, repository_for(settled), lambda: self._discover(self._host))
+        return seat_council(settled, config, repository_for(settled), self._discovered)
 
     @_keywords_of(Options)
     async def arun(self, **options: Any) -> Result:
@@ -194,7 +194,10 @@ class Council:
         """The roster that an earlier request's options give with today's config."""
         repository = Path(request.repository) if request.repository else None
         config = self._with_members(self._load(request.options.personas), request.options.council)
-        return seat_council(request.options, config, repository, lambda: self._discover(self._host))
+        return seat_council(request.options, config, repository, self._discovered)
+
+    def _discovered(self) -> Provider:
+        return self._discover(self._host)
 
     def _usual(self, request: Request) -> Options:
         return Options(**self._load(request.options.personas).settings())
@@ -206,7 +209,7 @@ class Council:
         return audience.noted_in(await execution.start(request, redactor, options.evidence, [audience.tell]))
 
     def _request(self, options: Options, config: Config) -> tuple[Request, Redactor]:
-        return build_request(options, config, lambda: self._discover(self._host))
+        return build_request(options, config, self._discovered)
 
     def _with_members(self, config: Config, council: str | None) -> Config:
         if not self._members:
@@ -226,39 +229,6 @@ class Council:
         if bench.protocol and "protocol" not in (given if "council" in given else settings):
             settings["protocol"] = bench.protocol
         return Options(**settings), self._with_members(config, settings.get("council"))
-
-
-def wait_for(work: Coroutine[Any, Any, T]) -> T:
-    """Runs a coroutine to its end, also from inside a running loop such as a notebook's."""
-    try:
-        check_sandbox()
-    except UsageError:
-        work.close()
-        raise
-    try:
-        asyncio.get_running_loop()
-    except RuntimeError:
-        pass
-    else:
-        return _in_a_thread(work)
-    return asyncio.run(work)
-
-
-def _in_a_thread(work: Coroutine[Any, Any, T]) -> T:
-    """An interrupt reaches only the waiting thread, which must pass it on, or the run would go on spending."""
-    interrupted: Future[None] = Future()
-
-    async def until_interrupted() -> T:
-        task = asyncio.create_task(work)
-        asyncio.wrap_future(interrupted).add_done_callback(lambda _: task.cancel())
-        return await task
-
-    with ThreadPoolExecutor(1) as pool:
-        try:
-            return pool.submit(asyncio.run, until_interrupted()).result()
-        except KeyboardInterrupt:
-            interrupted.set_result(None)
-            raise
 
 
 def _as_protocol(protocol: str, options: dict[str, Any]) -> dict[str, Any]:

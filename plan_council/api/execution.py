@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from plan_council.api.request import redactor_for
+from plan_council.api.seating import redactor_for
 from plan_council.api.sources import open_sources
 from plan_council.core.errors import UsageError
 from plan_council.core.events import Event, Listener

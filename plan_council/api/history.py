@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from plan_council.api.execution import present
-from plan_council.api.request import redactor_for
+from plan_council.api.seating import redactor_for
 from plan_council.core.errors import UsageError, suggest
 from plan_council.core.findings import Dismissal
 from plan_council.core.options import ROSTER_OPTIONS, Options

@@ -1,26 +1,26 @@
 """Checks the input, and freezes it as a request. Whatever is wrong is found here, before any model is called."""
 
 import os
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from plan_council.config.personas import Config, load_team
-from plan_council.config.providers import known_providers, missing_credential
-from plan_council.config.roster import Seating, chosen_bench
+from plan_council.api.seating import check_someone_can_be_called as check_someone_can_be_called
+from plan_council.api.seating import redactor_for as redactor_for
+from plan_council.api.seating import seat_council
+from plan_council.api.seating import why_unusable as why_unusable
+from plan_council.config.personas import Config
+from plan_council.config.roster import chosen_bench
 from plan_council.config.templates import load_templates
-from plan_council.core.errors import MemberError, UsageError
+from plan_council.core.errors import UsageError
 from plan_council.core.options import Options
-from plan_council.core.request import Request, Roster
-from plan_council.core.seats import VARIABLE, Provider, Seat, expand
+from plan_council.core.request import Request
+from plan_council.core.seats import Provider
 from plan_council.core.text import normalise, read_text
 from plan_council.evidence.locate import find_repository
 from plan_council.evidence.redaction import Redactor
 from plan_council.evidence.repository import git
 from plan_council.members.cli.environment import MEMBER_MARKER
-from plan_council.members.connect import connect
-from plan_council.members.discovery import availability, default_ollama_model
 from plan_council.session.frozen import stored_request
 from plan_council.session.store import session_named
 
@@ -66,49 +66,6 @@ def build_request(options: Options, config: Config, discover: Callable[[], Provi
 def repository_for(options: Options) -> Path | None:
     chosen = Path(options.repo) if options.repo else None
     return None if options.no_repo else find_repository(_plan_path(options), Path.cwd(), chosen)
-
-
-def seat_council(options: Options, config: Config, repository: Path | None, discover: Callable[[], Provider]) -> Roster:
-    mask = Redactor().mask
-    team = [
-        entry.model_copy(update={field: mask(getattr(entry, field)) for field in ("role", "focus", "style")})
-        for entry in load_team(repository)
-    ]
-    return Seating(config, options, team, discover).roster().with_providers(_with_model)
-
-
-def check_someone_can_be_called(roster: Roster, options: Options) -> None:
-    if roster.seats[0].provider.trial and not options.model and why_unusable(roster.seats[0].provider):
-        raise UsageError(
-            "No model was found: log in to Claude Code or Codex, set an API key such as ANTHROPIC_API_KEY, "
-            'or run pip install ".[local]" in a clone of plan-council for a trial model.'
-        )
-    for seat in roster.everyone():
-        if seat.provider.kind == "embedded":
-            connect(seat.provider)  # It names a missing extra, and loads nothing yet.
-    problems = []
-    for seat in roster.seats:
-        if (problem := why_unusable(seat.provider)) is None:
-            return
-        problems.append(f"{seat.provider.label}: {problem}")
-    raise UsageError(f"No member can be called ({'; '.join(dict.fromkeys(problems))}): mend that, or pass --model.")
-
-
-def redactor_for(roster: Roster) -> Redactor:
-    """It knows every key that the roster uses, and every vendor's key in the environment."""
-    secrets = [os.environ.get(name, "") for known in known_providers().values() for name in known.keys]
-    for seat in roster.everyone():
-        secrets += _secrets(seat.provider.credentials())
-    return Redactor(secrets)
-
-
-def _secrets(credentials: Iterable[str]) -> list[str]:
-    secrets = []
-    for written in credentials:
-        with suppress(MemberError):
-            references = [expand(match[0]) for match in VARIABLE.finditer(written)]
-            secrets += references or [written.removeprefix("Bearer ")]
-    return secrets
 
 
 def _knowledge(options: Options, config: Config) -> list[str]:
@@ -168,21 +125,3 @@ def _output_folder(options: Options) -> Path:
     if not nearest.is_dir() or not os.access(nearest, os.W_OK):
         raise UsageError(f"--output-dir {options.output_dir} is not a folder that you can write: choose another.")
     return folder
-
-
-def _with_model(seat: Seat) -> Provider:
-    provider = seat.provider
-    if provider.model or provider.kind != "api":
-        return provider
-    if provider.name == "ollama":
-        if model := default_ollama_model():
-            return replace(provider, model=model)
-        raise UsageError("Ollama has no chat model here: pull one, or write ollama:MODEL.")
-    raise UsageError(f"{seat.name} has no model at {provider.base_url}: add `model:`, or write PROVIDER:MODEL.")
-
-
-def why_unusable(provider: Provider) -> str | None:
-    if provider.kind == "api":
-        return missing_credential(provider)
-    found = availability(provider)
-    return None if found.ready else found.state
