@@ -109,10 +109,12 @@ def _improve(search: Search, study: Study, seed: Styles, parts: dict[str, list[C
     result.held_out_before = _standing(held_out, before)
     result.tuning_before = _standing(tuning, search.scored(seed, tuning))
 
-    limit = budget.limit
-    budget.limit = max(0, round(limit - _RESERVE * sum(_charge(each.report.usage) for each in before), 4))
+    # Counted as spent, and not taken off the limit, so that a stop names the --max-cost that was given.
+    reserve = _RESERVE * sum(_charge(each.report.usage) for each in before)
+    budget.spent += reserve
     best = search.best(seed, tuning)
-    budget.limit, result.stopped = limit, search.stopped
+    budget.spent -= reserve
+    result.stopped = search.stopped
     if best == seed:
         return seed
 

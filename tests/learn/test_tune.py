@@ -12,6 +12,7 @@ pytestmark = pytest.mark.skipif(sys.version_info >= (3, 15), reason="gepa instal
 
 LESSON = "Check whether each new number is taken."
 KEY = "literal-key-5f2a9c71d3"
+REFUSED = Http(401, {"error": {"message": "Refused."}})
 
 
 def critic(request):
@@ -24,6 +25,10 @@ def teach(request):
     """It learns the lesson only from being shown a miss."""
     useful = "Missed by every reviewer (line 3)" in request.prompt and "checklist of critic" in request.prompt
     return {"checklist": f"Be the critic.\n{LESSON}" if useful else "Try harder."}
+
+
+def teach_then_fail(request):
+    return REFUSED if LESSON in request.prompt else teach(request)
 
 
 @pytest.fixture
@@ -88,7 +93,7 @@ def test_the_budget_holds_and_a_rerun_goes_on(tune, provider, charge_dearly, bud
     charges = charge_dearly()
     outcome = tune("--json", "--max-cost", budget)
     assert outcome.code == 3
-    assert "--max-cost" in outcome.json[ending]
+    assert f"budget of ${budget} (--max-cost)" in outcome.json[ending]
     assert budget / 2 < sum(charges) <= budget
     assert outcome.json["spent"]["cost_usd"] == pytest.approx(sum(charges))
 
@@ -108,14 +113,26 @@ def test_the_search_leaves_enough_for_the_held_out_score(tune, add_case, charge_
 
 def test_a_failure_late_in_the_search_keeps_what_was_gained(tune, models, add_case):
     add_case("tuning/hard", 5)
-
-    def teach_then_fail(request):
-        return Http(401, {"error": {"message": "Refused."}}) if LESSON in request.prompt else teach(request)
-
     models(critic=critic, rewrite=teach_then_fail)
     result = tune("--json").json
     assert "Refused" in result["stopped"]
     assert result["improved"]
+
+
+def test_a_search_cut_short_is_not_called_no_gain(tune, models):
+    models(rewrite=REFUSED)
+    outcome = tune()
+    assert outcome.code == 3
+    assert outcome.out.startswith("# Tuning did not finish")
+
+
+def test_the_advice_after_a_partial_gain_works(tune, models, add_case):
+    add_case("tuning/hard", 5)
+    models(critic=critic, rewrite=teach_then_fail)
+    assert "With another --output" in tune().out
+    models(critic=critic, rewrite=teach)
+    result = tune("--json", "--output", "further.yaml").json
+    assert (result["stopped"], Path(result["written"]).name) == (None, "further.yaml")
 
 
 def test_never_overwrites(tune, provider):

@@ -102,9 +102,12 @@ def tuning_sections(result: "Tuning") -> list[Section]:
         for label, each in standings.items()
         if each
     ]
+    resume = (
+        "With another --output, the same command goes on, and repeats no finished call." if result.written else _RESUME
+    )
     head = [
         *_conclusion(result),
-        *([Line(f"{result.stopped}. {_RESUME}", "The search stopped early", "warn")] if result.stopped else []),
+        *([Line(f"{result.stopped}. {resume}", "The search stopped early", "warn")] if result.stopped else []),
         *([Table(["", "Cases", "Score", "Misses", "False blockers"], rows)] if rows else []),
         Line(spending(result.spent), "Spent now"),
     ]
@@ -114,6 +117,11 @@ def tuning_sections(result: "Tuning") -> list[Section]:
 def _conclusion(result: "Tuning") -> list[Block]:
     if result.unfinished:
         return [Title("Tuning did not finish", "warn"), Line(f"{result.unfinished}. Nothing was written. {_RESUME}")]
+    if result.stopped and result.written is None:
+        return [
+            Title("Tuning did not finish", "warn"),
+            Line("No better rewrite was found yet, so nothing was written."),
+        ]
     if result.written is None or result.gain is None:
         return [Title("No gain", "warn"), Line("No rewrite scored better on the tuning cases, so nothing was written.")]
     change = Line(_interval(result.gain, "{:+.2f}".format), "Change in the held-out score")
