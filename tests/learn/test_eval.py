@@ -208,6 +208,15 @@ def test_prints_a_table_and_the_misses_and_draws_a_chart(evaluate, council, mode
     assert {"Known flaws found", "council", "33%"} <= {*ElementTree.parse(chart).getroot().itertext()}
 
 
+def test_the_charts_warnings_have_lines_of_their_own(evaluate, council, models, provider):
+    write_config(provider.url, seats=["SmolLM2-135M"])
+    models(opening=Http(401, {"error": {"message": "Refused."}}))
+    council("eval", "cases", "--setups", "quick", "-o", "results")
+    (chart,) = Path("results").glob("*.svg")
+    heights = {each.text.partition(":")[0]: each.get("y") for each in ElementTree.parse(chart).findall("{*}text")}
+    assert heights["Reviews missing"] != heights["Trial model"]
+
+
 @pytest.mark.parametrize(
     ("labels", "arguments", "complaint"),
     [

@@ -1,5 +1,6 @@
 """An evaluation as an SVG chart: a panel for each measure, and in it a bar with its interval for each set-up."""
 
+import math
 from collections.abc import Iterator, Sequence
 from html import escape
 
@@ -8,7 +9,7 @@ from plan_council.learn.scores import Score
 from plan_council.ui.learning.tables import MEASURES, Measure, size_of
 
 _COLOURS = {"council": "#0072b2", "quick": "#56b4e9", "single": "#d55e00", "samples": "#e69f00"}
-_MARGIN, _HEAD, _PANEL, _ROW = 24, 84, 400, 24
+_MARGIN, _TITLE, _NOTE, _PANEL, _ROW = 24, 56, 18, 400, 24
 _LABELS, _TRACK = 66, 236
 _COLUMNS = 2
 
@@ -17,25 +18,35 @@ def chart(evaluation: Evaluation) -> str:
     scores = evaluation.setups
     measures = [measure for measure in MEASURES if any(map(measure.of, scores))]
     panel_height = 44 + _ROW * len(scores)
-    width, height = _MARGIN + _COLUMNS * _PANEL, _HEAD + panel_height * -(-len(measures) // _COLUMNS)
+    notes = list(_notes(evaluation))
+    head = _TITLE + _NOTE * len(notes) + 10
+    width, height = _MARGIN + _COLUMNS * _PANEL, head + panel_height * math.ceil(len(measures) / _COLUMNS)
     title = f"Evaluation of {size_of(evaluation)}"
-    missing = ", ".join(f"{len(each.missing)} of {each.setup}" for each in scores if each.missing)
-    note = "Whiskers are 95% intervals, by case. A model made the matches."
-    note += f" Reviews missing: {missing}." if missing else ""
-    note += " Trial model: not to be trusted." if evaluation.trial else ""
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" '
         'role="img" font-family="system-ui, sans-serif" font-size="13" fill="#1f2328">',
         f"<title>{escape(title)}</title>",
         f'<rect width="{width}" height="{height}" fill="#fff"/>',
         _text(_MARGIN, 34, title, 'font-size="18" font-weight="600"'),
-        _text(_MARGIN, 56, note, 'fill="#59636e" font-size="12"'),
+        *(
+            _text(_MARGIN, _TITLE + row * _NOTE, note, 'fill="#59636e" font-size="12"')
+            for row, note in enumerate(notes)
+        ),
     ]
     for place, measure in enumerate(measures):
         row, column = divmod(place, _COLUMNS)
-        corner = f"{_MARGIN + column * _PANEL} {_HEAD + row * panel_height}"
+        corner = f"{_MARGIN + column * _PANEL} {head + row * panel_height}"
         parts += [f'<g transform="translate({corner})">', *_panel(measure, scores), "</g>"]
     return "\n".join([*parts, "</svg>\n"])
+
+
+def _notes(evaluation: Evaluation) -> Iterator[str]:
+    """A line each, since SVG text does not wrap."""
+    yield "Whiskers are 95% intervals, by case. A model made the matches."
+    if missing := [f"{len(each.missing)} of {each.setup}" for each in evaluation.setups if each.missing]:
+        yield f"Reviews missing: {', '.join(missing)}."
+    if evaluation.trial:
+        yield "Trial model: not to be trusted."
 
 
 def _panel(measure: Measure, scores: Sequence[Score]) -> Iterator[str]:
