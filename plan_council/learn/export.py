@@ -51,6 +51,10 @@ def export_cases(folder: Path, *, session: str | None = None) -> Exported:
         try:
             if case.exists():
                 exported.skipped[case.name] = "it is there already; delete it to export it afresh"
+            elif review.repository and not review.commit:
+                exported.skipped[case.name] = (
+                    f"{review.repository} had no git commit at the review, so none can be copied"
+                )
             else:
                 _write_case(case, review, flaws)
                 exported.written.append(case.name)

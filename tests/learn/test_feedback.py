@@ -106,6 +106,13 @@ def test_a_review_whose_commit_is_gone_is_skipped_by_name(first, council, projec
     assert f"Skipped {first}" in council("feedback", "export", tmp_path / "cases").out
 
 
+def test_a_review_of_a_folder_without_git_is_skipped_for_that_reason(review, council, tmp_path):
+    (plain := tmp_path / "plain").mkdir()
+    review("--repo", plain)
+    council("feedback", "missed", "The events are purged weekly.")
+    assert "had no git commit" in council("feedback", "export", tmp_path / "cases").out
+
+
 @pytest.mark.parametrize(
     ("arguments", "complaint"),
     [
