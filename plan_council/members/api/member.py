@@ -63,7 +63,8 @@ class ApiMember:
         except Fault as fault:
             reason = clip(one_line(transport.without_secrets(fault.reason)), _LONGEST_REASON)
             error = EmptyReplyError if isinstance(fault, Silence) else MemberError
-            raise error(f"{fault.what}{reason and ': '}{reason} ({fault.advice(self._provider)})") from None
+            cause = f"{fault.what}: {reason}" if reason else fault.what
+            raise error(f"{cause} ({fault.advice(self._provider)})") from None
         # Only steps that led to an answer are kept, so one seat's bad request costs the others nothing.
         self._quirks = attempts.applied_to(self._quirks)
         return replace(completion, notices=self._news(call, attempts))

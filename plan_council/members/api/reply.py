@@ -75,17 +75,15 @@ def _answer(message: dict[str, Any], finish: str) -> Completion:
 def _with_usage(answer: Completion, usage: dict[str, Any]) -> Completion:
     details = _mapping(usage.get("prompt_tokens_details") or usage.get("input_tokens_details"))
     read = _count(usage, "prompt_tokens", "input_tokens")
-    # xAI and Google count reasoning in the total only.
-    written = max(_count(usage, "completion_tokens", "output_tokens"), read and _count(usage, "total_tokens") - read)
+    written = _count(usage, "completion_tokens", "output_tokens")
+    if read:  # xAI and Google count reasoning in the total only.
+        written = max(written, _count(usage, "total_tokens") - read)
     cached = _count(details, "cached_tokens") or _count(usage, "prompt_cache_hit_tokens", "cache_read_input_tokens")
     in_cache = cached + _count(usage, "cache_creation_input_tokens")
     if in_cache > read:  # a gateway that counts as Anthropic does, with the cache apart
         read += in_cache
-    if not read:
-        return replace(answer, cost_usd=_number(usage.get("cost")))
-    return replace(
-        answer, input_tokens=read, cached_tokens=cached, output_tokens=written, cost_usd=_number(usage.get("cost"))
-    )
+    answer = replace(answer, cost_usd=_number(usage.get("cost")))
+    return replace(answer, input_tokens=read, cached_tokens=cached, output_tokens=written) if read else answer
 
 
 def _count(fields: dict[str, Any], *names: str) -> int:
