@@ -18,6 +18,19 @@ def test_agents_shows_aliases_and_key_states_without_a_key_or_a_call(council, mo
     assert "a-real-looking-key" not in listing
 
 
+def test_agents_shows_each_seats_own_key_when_they_share_a_model(council, provider, monkeypatch):
+    monkeypatch.setenv("FIRST_KEY", "a-real-looking-key")
+    Path("two.yaml").write_text(
+        f"default_provider: {{base_url: '{provider.url}', model: same}}\n"
+        "personas:\n"
+        "  - {name: one, style: Look., provider: {api_key: $FIRST_KEY}}\n"
+        "  - {name: two, style: Look., provider: {api_key: $SECOND_KEY}}\n"
+    )
+    listing = council("agents", "--personas", "two.yaml").out
+    assert "| one | one | same | key is set |" in listing
+    assert "| two | two | same | SECOND_KEY is not set" in listing
+
+
 def test_doctor_tries_each_provider_and_says_what_to_fix(council, project, provider):
     provider.script = script(checkup={"ready": True})
     assert council("doctor").out.startswith("# 4 of 4 providers answer")

@@ -15,22 +15,22 @@ def main(args: argparse.Namespace) -> int:
     from plan_council.config.personas import bundled_config, config_path, load_config
     from plan_council.config.roster import chosen_bench
     from plan_council.core.seats import slug
-    from plan_council.members.discovery import availability, survey
+    from plan_council.members.discovery import survey
     from plan_council.session.report.blocks import Line, Section, Table
     from plan_council.ui.output import print_sections
+    from plan_council.ui.readiness import check_providers
 
     council = Council(**given_options(args))
     options, seats = council.options(), council.roster().everyone()
     config = load_config(options.personas)
     aliases = {each.name: each.aliases for each in chosen_bench(config, options.council).personas}
-    providers = {repr(seat.provider) + repr(seat.provider.credentials()): seat.provider for seat in seats}.values()
-    states = [availability(provider) for provider in providers]
+    state_of = check_providers(seats)
     members = [
         [
             seat.name,
             ", ".join([slug(seat.name), *aliases[seat.name]]) if seat.name in aliases else "",
             seat.provider.label,
-            next(each.state for each in states if each.provider.label == seat.provider.label),
+            state_of(seat.provider).state,
         ]
         for seat in seats
     ]

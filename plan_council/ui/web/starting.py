@@ -20,10 +20,11 @@ from plan_council.core.request import Request as RunRequest
 from plan_council.core.seats import Provider
 from plan_council.evidence.download import is_url, without_login
 from plan_council.evidence.knowledge import bases
-from plan_council.members.discovery import availability, discover, survey
+from plan_council.members.discovery import discover, survey
 from plan_council.session.frozen import stored_request
 from plan_council.session.memory import saved_review
 from plan_council.session.store import Session, list_sessions, session_named
+from plan_council.ui.readiness import check_providers
 from plan_council.ui.web.dashboard import Here
 from plan_council.ui.web.guard import MAX_REQUEST_BYTES
 from plan_council.ui.web.offer import benches
@@ -56,15 +57,14 @@ def form(dashboard: Here, follow: str = "") -> Response:
     with ThreadPoolExecutor() as pool:  # Each login check starts a program.
         surveyed = pool.submit(survey)
         offered = benches(options, repository, cache(discover))
-        seated = {_place(seat.provider): seat.provider for bench in offered for seat in bench.seats.values()}
-        states = dict(zip(seated, pool.map(availability, seated.values()), strict=True))
+        state_of = check_providers(seat for bench in offered for seat in bench.seats.values())
     return dashboard.page(
         "new",
         options=options,
         repository=repository or "",
         recent=[*dict.fromkeys(each.repository for each in list_sessions() if each.repository)][:12],
         benches=offered,
-        state_of=lambda provider: states[_place(provider)],
+        state_of=state_of,
         providers=sorted(surveyed.result(), key=lambda each: not each.ready),
         bases=[name for name in bases.names() if name not in options.knowledge],
         configured=[without_login(each) if is_url(each) else each for each in (*options.evidence, *options.knowledge)],
@@ -183,7 +183,3 @@ def _text(fields: FormData, name: str) -> str:
 
 def _files(fields: FormData, name: str) -> list[UploadFile]:
     return [each for each in fields.getlist(name) if isinstance(each, UploadFile) and each.filename]
-
-
-def _place(provider: Provider) -> str:
-    return repr((provider, provider.credentials()))
