@@ -1,4 +1,4 @@
-"""The run's deadline and its budget."""
+"""A run's limits: time, turns, tokens and money."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -34,6 +34,13 @@ def run_seconds(request: Request) -> float:
     slowest = max(call_seconds(seat, options) for seat in request.roster.everyone())
     work = options.work_timeout * max(1, options.max_reviews) if request.protocol == "task" else 0
     return _RUN_SECONDS.get(request.protocol, 540) * max(1, slowest / 240) + work
+
+
+def turn_cap(request: Request, *, usual: int, trial: int) -> int:
+    """--max-turns, else the protocol's own number."""
+    if request.options.max_turns is not None:
+        return request.options.max_turns
+    return trial if request.trial else usual
 
 
 def reply_tokens(seat: Seat) -> int:

@@ -58,6 +58,11 @@ class Run:
     def heard(self) -> list[Seat]:
         return [seat for seat in self.seats if seat.name not in self.failures]
 
+    @property
+    def halted(self) -> bool:
+        """Time or budget has run out, or every seat has failed."""
+        return bool(self.caller.stopped) or not self.heard
+
     def officer(self, office: str) -> Seat:
         """An officer whose provider has failed every member on it borrows that of the first member heard."""
         officer = self.request.roster.officers[office]

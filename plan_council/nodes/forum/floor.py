@@ -8,6 +8,7 @@ from plan_council.core.seats import Seat, slug
 from plan_council.nodes.forum.history import Exchange, History
 from plan_council.rules.citations import quotations
 from plan_council.rules.quorum import Ballot
+from plan_council.run.limits import turn_cap
 from plan_council.run.run import Run
 
 TURNS = 40
@@ -28,8 +29,7 @@ class Floor:
         self.attendance = run.attendance()
         """A member whom a limit cuts off in a turn has still been heard."""
         self.turns = 0
-        default_cap = TRIAL_TURNS if run.request.trial else TURNS
-        self.cap = default_cap if run.options.max_turns is None else run.options.max_turns
+        self.cap = turn_cap(run.request, usual=TURNS, trial=TRIAL_TURNS)
         self.ending: Ending | None = None
         self.synthesis: ForumSynthesis | None = None
         self._addressed = ""

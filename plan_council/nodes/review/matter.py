@@ -23,6 +23,10 @@ class Matter(ABC):
     def heard(self) -> list[str]:
         return [member.name for member in self.attendance if member.status == "heard"]
 
+    @property
+    def objections(self) -> list[str]:
+        return [each.objection for each in self.approvals if each.approved is False]
+
     @abstractmethod
     def opening(self, seat: str) -> Prompt[Reply]: ...
 

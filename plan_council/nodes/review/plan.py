@@ -93,7 +93,7 @@ class PlanMatter(Matter):
             "strengths": self.review.strengths,
             "pass_number": now,
             "earlier": self.review.draft,
-            "objections": [each.objection for each in self.approvals if each.approved is False],
+            "objections": self.objections,
         }
         return Prompt("review/draft", Draft, facts, {"findings": _ids(current)})
 

@@ -39,7 +39,7 @@ class QuestionMatter(Matter):
             **self._facts(None),
             "question": self.run.options.prompt,
             "earlier": self._conclusion,
-            "objections": [each.objection for each in self.approvals if each.approved is False],
+            "objections": self.objections,
         }
         return Prompt("question/draft", Conclusion, facts)
 

@@ -12,6 +12,7 @@ from plan_council.nodes.review.matter import Matter
 from plan_council.nodes.review.plan import PlanMatter
 from plan_council.nodes.review.question import QuestionMatter
 from plan_council.nodes.stage import LOOKUP_BATCHES, Shared, Stage
+from plan_council.run.limits import turn_cap
 from plan_council.run.run import Run
 from plan_council.run.task import Task
 from plan_council.session.journal import digest
@@ -109,12 +110,9 @@ class Output(AsyncNode):
 def _next_step(shared: Shared[Matter], *, stalled: bool = False) -> str:
     run, matter = shared["run"], shared["state"]
     matter.attendance = run.attendance()
-    if not run.heard or run.caller.stopped or run.options.quick:
+    if run.halted or run.options.quick:
         return "output"
-    default_turns = 1 if run.request.trial else 3
-    may_go_on = not stalled and matter.turn < (
-        default_turns if run.options.max_turns is None else run.options.max_turns
-    )
+    may_go_on = not stalled and matter.turn < turn_cap(run.request, usual=3, trial=1)
     return "debate" if may_go_on and any(matter.debate(seat.name) for seat in run.heard) else "consensus"
 
 

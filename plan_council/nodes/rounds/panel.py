@@ -24,10 +24,6 @@ class Panel:
         if run.session:
             run.journal.listen(answer_keeper(sessions_home() / run.session))
 
-    @property
-    def halted(self) -> bool:
-        return bool(self.run.caller.stopped) or not self.run.heard
-
     def record_for(self, seat: Seat) -> dict[str, Any]:
         """All that was said in finished steps. A parallel round joins it only once everyone has answered."""
         return {

@@ -43,7 +43,7 @@ class IndependentAnalysis(Stage[Panel, Analysis]):
         panel.analyses = replies
         for name, analysis in replies.items():
             panel.claim_map.declare(name, panel.letters[name], analysis.claims)
-        return "output" if panel.halted or _quick(panel.run) else "default"
+        return "output" if panel.run.halted or _quick(panel.run) else "default"
 
 
 class CrossCritique(Stage[Panel, Critique]):
@@ -70,7 +70,7 @@ class CrossCritique(Stage[Panel, Critique]):
         for name, reply in replies.items():
             if isinstance(reply, AdversarialCritique) and not any(reply.fatal_flaws):
                 panel.run.warn(f"{name} was asked for a fatal flaw, and named none.")
-        return "output" if panel.halted else "default"
+        return "output" if panel.run.halted else "default"
 
 
 class NextRebuttal(Stage[Panel, Rebuttal]):
@@ -87,7 +87,7 @@ class NextRebuttal(Stage[Panel, Rebuttal]):
         panel.speakers.pop(0)
         panel.rebuttals |= replies
         panel.claim_map.play(3, replies)
-        return "next" if panel.speakers and not panel.halted else "output"
+        return "next" if panel.speakers and not panel.run.halted else "output"
 
 
 class RoundsOutput(AsyncNode):

@@ -48,6 +48,6 @@ class Commission(Panel):
             if ending[0] == "APPROVED" and self.run.request.trial:
                 return "DEGRADED", "The approval of a trial model does not count."
             return ending
-        if self.halted:
+        if self.run.halted:
             return "ABORT", "The run ended before any work was done."
         return "ABORT", "The council chose no executor."

@@ -40,7 +40,7 @@ class Election(Stage[Commission, Ballot]):
             state.votes.append(
                 ExecutorVote(member=name, choice=choice_of(ballot.executor, state.letters), reason=ballot.reason)
             )
-        winner = None if state.halted else elect(state.votes, [name for name in names if name in replies])
+        winner = None if state.run.halted else elect(state.votes, [name for name in names if name in replies])
         state.executor = next((seat for seat in heard if seat.name == winner), None)
         state.reviewers = [seat for seat in heard if seat.name != winner]
         return "work" if winner else "output"
