@@ -5,7 +5,7 @@ import re
 import secrets
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -171,10 +171,15 @@ def last_ending(events: list[Event]) -> Event | None:
     return next((event for event in reversed(events) if event.kind == "finished"), None)
 
 
+def recorded_memory(events: Sequence[Event]) -> dict[str, Any] | None:
+    """What the review of a plan recalled of earlier ones: a Memory, as JSON."""
+    return next((event.data["value"] for event in events if (event.kind, event.key) == ("recorded", "memory")), None)
+
+
 def _summarise(events: list[Event], running: bool = False) -> Summary:
     request, progress = stored_request(events[0]), Progress.of(events)
     ending = last_ending(events) if progress.finished else None
-    memory = next((event.data["value"] for event in events if (event.kind, event.key) == ("recorded", "memory")), None)
+    memory = recorded_memory(events)
     unended: Literal["running", "interrupted"] = "running" if running else "interrupted"
     return Summary(
         format=JOURNAL_FORMAT,

@@ -64,8 +64,16 @@ class Section:
 def code(text: str) -> str:
     """Text to be shown exactly as it is, within any of the strings above."""
     text = one_line(text)
-    ticks = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
-    return f"{ticks} {text} {ticks}" if "`" in text else f"`{text}`" if text else ""
+    if "`" in text:
+        ticks = ticks_around(text)
+        return f"{ticks} {text} {ticks}"
+    return f"`{text}`" if text else ""
+
+
+def ticks_around(text: str, fewest: int = 1) -> str:
+    """More backticks than any run of them in the text, so that it cannot close its own span or fence."""
+    longest = max(map(len, re.findall("`+", text)), default=0)
+    return "`" * max(fewest, longest + 1)
 
 
 def spans(text: str) -> Iterator[tuple[str, str | None]]:

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Sequence
 
 from plan_council.core.text import clip, one_line, printable
-from plan_council.session.report.blocks import Block, Entry, Line, Passage, Section, Table, Title, spans
+from plan_council.session.report.blocks import Block, Entry, Line, Passage, Section, Table, Title, spans, ticks_around
 
 HOST_LIMIT = 9_800
 """Hosts cut a command's output at 10,000 characters."""
@@ -69,7 +69,7 @@ def _draw(block: Block, length: int = 10**9) -> str:
             text = clip(printable(block.text).strip(), length * 8)
             if "\n" not in text:
                 return _inline(text, len(text))
-            fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
+            fence = ticks_around(text, fewest=3)
             # Indented, so that none of its lines starts as one of ours does. Markdown takes the indent off again.
             return textwrap.indent(f"{fence}text\n{text}\n{fence}", "  ")
         case Table():

@@ -16,6 +16,7 @@ from plan_council.core.results.verify import ItemStatus, VerifyResult
 from plan_council.core.text import lines_of
 from plan_council.rules.revision import PlanChange
 from plan_council.session.report.blocks import spans
+from plan_council.session.store import recorded_memory
 
 _KINDS = {"heading_open": "heading", "fence": "code", "code_block": "code", "table_open": "code"}
 _BLOCKS = MarkdownIt().enable("table").disable("inline")
@@ -77,7 +78,7 @@ def _pins(result: Result) -> Iterator[Pin]:
 
 
 def earlier_plan(events: Sequence[Event]) -> str | None:
-    memory = next((event.data["value"] for event in events if (event.kind, event.key) == ("recorded", "memory")), None)
+    memory = recorded_memory(events)
     return memory["baseline"]["plan"] if memory and memory["baseline"] else None
 
 
