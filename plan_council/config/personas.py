@@ -18,7 +18,7 @@ from pydantic import (
 )
 
 from plan_council.config.paths import bundled, config_home
-from plan_council.config.providers import resolve_provider
+from plan_council.config.providers import resolve_provider, spec_fields
 from plan_council.config.settings import checked_option
 from plan_council.config.yaml_file import read_yaml
 from plan_council.core.errors import UsageError
@@ -40,8 +40,7 @@ def _spec_as_mapping(written: Any) -> Any:
     if not isinstance(written, str):
         return written
     _at_this_line(lambda: resolve_provider(written))
-    name, _, model = written.strip().partition(":")
-    return {"name": name, "model": model or None}
+    return spec_fields(written)
 
 
 def _option(value: Any, info: ValidationInfo) -> Any:

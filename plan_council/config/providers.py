@@ -40,8 +40,7 @@ def known_providers() -> dict[str, KnownProvider]:
 def resolve_provider(written: str | dict[str, Any], default: Provider | None = None) -> Provider:
     """`written` is PROVIDER[:MODEL], or Provider's fields. It inherits from `default` only at the same endpoint."""
     if isinstance(written, str):
-        name, _, model = written.strip().partition(":")
-        written = {"name": name, "model": model or None}
+        written = spec_fields(written)
     fields = {key: value for key, value in written.items() if value is not None}
     name, url = fields.pop("name", None), fields.pop("base_url", None)
     if command := fields.pop("command", None):
@@ -50,6 +49,12 @@ def resolve_provider(written: str | dict[str, Any], default: Provider | None = N
     if fields.get("model", base.model) != base.model:
         base = replace(base, price=None)
     return replace(base, **fields)
+
+
+def spec_fields(spec: str) -> dict[str, Any]:
+    """PROVIDER[:MODEL] as Provider's fields. A model's name may hold colons of its own."""
+    name, _, model = spec.strip().partition(":")
+    return {"name": name, "model": model or None}
 
 
 def missing_credential(provider: Provider) -> str | None:
