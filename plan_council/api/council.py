@@ -183,7 +183,7 @@ class Council:
         given = {name: value for name, value in (self._given | _checked(options)).items() if name in RESUME_OPTIONS}
         stored, audience = find_session(session), Audience(self._listeners)
         result = await execution.resume(
-            stored, given, self.roster_today, self._usual, [audience.tell], retry_dropped=retry_dropped
+            stored, given, self.roster_today, self._usual, audience.tell, retry_dropped=retry_dropped
         )
         return audience.noted_in(result)
 
@@ -206,7 +206,7 @@ class Council:
         if options.dry_run:
             raise UsageError("dry_run is set, so nothing may be sent: call preview(), or pass dry_run=False.")
         audience = Audience(self._listeners)
-        return audience.noted_in(await execution.start(request, redactor, options.evidence, [audience.tell]))
+        return audience.noted_in(await execution.start(request, redactor, options.evidence, audience.tell))
 
     def _request(self, options: Options, config: Config) -> tuple[Request, Redactor]:
         return build_request(options, config, self._discovered)

@@ -24,10 +24,10 @@ from plan_council.session.report import as_markdown, load_result
 from plan_council.session.store import Session, create_session, last_ending
 
 
-async def start(request: Request, redactor: Redactor, evidence: Sequence[str], listeners: Sequence[Listener]) -> Result:
+async def start(request: Request, redactor: Redactor, evidence: Sequence[str], listener: Listener) -> Result:
     session = create_session()
     try:
-        return await _start_in(session, request, redactor, evidence, listeners)
+        return await _start_in(session, request, redactor, evidence, listener)
     except BaseException as error:
         # Nothing was paid for, and there is nothing that a resume could finish.
         events = read_events(session.journal_path) if session.journal_path.exists() else []
@@ -37,15 +37,14 @@ async def start(request: Request, redactor: Redactor, evidence: Sequence[str], l
 
 
 async def _start_in(
-    session: Session, request: Request, redactor: Redactor, evidence: Sequence[str], listeners: Sequence[Listener]
+    session: Session, request: Request, redactor: Redactor, evidence: Sequence[str], listener: Listener
 ) -> Result:
     sources, skipped = await open_sources(request, redactor, session.folder, evidence)
     with session.writing() as journal:
         journal.append(opening_event(session.id, request))
         if error := journal.write_error:
             raise UsageError(f"Cannot write {session.journal_path} ({error.strerror}): make room, or set COUNCIL_HOME.")
-        for listener in listeners:
-            journal.listen(listener)
+        journal.listen(listener)
         run = Run(session.id, request, journal, sources, redactor)
         if skipped:
             run.warn(f"{counted(len(skipped), 'file')} skipped: {clip(' '.join(skipped), 400)}")
@@ -57,7 +56,7 @@ async def resume(
     given: dict[str, Any],
     roster_today: Callable[[Request], Roster],
     usual: Callable[[Request], Options],
-    listeners: Sequence[Listener],
+    listener: Listener,
     *,
     retry_dropped: bool,
 ) -> Result:
@@ -77,8 +76,7 @@ async def resume(
         answered = {event.seat for event in events if event.kind == "answered"}
         late = [member.name for member in members if member.name not in answered]
         journal.append(Event("resumed", data={"retry": retry_dropped, "late": late}))
-        for listener in listeners:
-            journal.listen(listener)
+        journal.listen(listener)
         return await _conclude(session, Run(session.id, request, journal, sources, redactor))
 
 
