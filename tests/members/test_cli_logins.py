@@ -4,7 +4,9 @@ import json
 
 import pytest
 
+from plan_council.config.providers import resolve_provider
 from plan_council.core.errors import MemberError
+from plan_council.members.discovery import availability
 from tests.support.agent_calls import ask, member
 from tests.support.agent_fakes import Fake, prints
 
@@ -132,3 +134,11 @@ def test_settings_that_cannot_be_carried_over_stop_the_call(name, provider, path
     with pytest.raises(MemberError, match=expected):
         ask(provider)
     assert fake.run is None
+
+
+@pytest.mark.parametrize(("name", "command"), [("codex", "status"), ("opencode", "debug")])
+def test_a_failed_status_command_does_not_repeat_a_key(name, command, monkeypatch):
+    monkeypatch.setenv("GATEWAY_TOKEN", "made-up-secret")
+    Fake(name, probes={command: prints(stderr='Error: bad config near "made-up-secret"', code=1)})
+    state = availability(resolve_provider(name)).state
+    assert state == 'exit status 1: Error: bad config near "$GATEWAY_TOKEN"'

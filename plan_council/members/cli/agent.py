@@ -2,7 +2,7 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import Any, ClassVar
 from plan_council.core.calls import Call, Completion
 from plan_council.core.errors import MemberError
 from plan_council.core.seats import Provider
+from plan_council.members.cli.environment import masked
 from plan_council.members.cli.process import Exit, Invocation
 
 
@@ -66,22 +67,22 @@ def write(path: Path, content: str | dict[str, Any]) -> str:
     return str(path)
 
 
-def read_settings(path: Path) -> dict[str, Any]:
-    """Unreadable settings are an error, since they may name a gateway that must not be bypassed."""
-    try:
-        return parse_settings(path.read_text(encoding="utf-8-sig"))
-    except FileNotFoundError:
-        return {}
-    except (OSError, ValueError) as error:
-        raise MemberError(f"{path} cannot be read: {error} (repair that file)") from error
-
-
 def parse_settings(text: str) -> dict[str, Any]:
     import json_repair  # the CLIs allow comments
 
     if isinstance(settings := json_repair.loads(text.strip() or "{}"), dict):
         return settings
     raise ValueError("it is not a JSON object")
+
+
+def read_settings(path: Path, parse: Callable[[str], dict[str, Any]] = parse_settings) -> dict[str, Any]:
+    """Unreadable settings are an error, since they may name a gateway that must not be bypassed."""
+    try:
+        return parse(path.read_text(encoding="utf-8-sig"))
+    except FileNotFoundError:
+        return {}
+    except (OSError, ValueError) as error:
+        raise MemberError(f"{path} cannot be read: {error} (repair that file)") from error
 
 
 def json_objects(output: str) -> Iterator[dict[str, Any]]:
@@ -100,3 +101,8 @@ def failure(ended: Exit) -> MemberError:
     lines = [line for line in (ended.stderr.strip() or ended.stdout).splitlines() if line.strip()]
     errors = [line for line in lines if line.lower().startswith(("error", "unknown argument"))]
     return MemberError(f"exit status {ended.code}: {' '.join(errors[-2:] or lines[-3:]) or 'no output'}")
+
+
+def status_failure(ended: Exit, environment: dict[str, str]) -> MemberError:
+    """For a status command, whose words are shown as the provider's state."""
+    return MemberError(masked(str(failure(ended)), environment))

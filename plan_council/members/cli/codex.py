@@ -10,7 +10,7 @@ from typing import Any
 from plan_council.core.calls import Call, Completion
 from plan_council.core.errors import MemberError
 from plan_council.core.seats import expand
-from plan_council.members.cli.agent import Agent, Login, failure, json_objects, write
+from plan_council.members.cli.agent import Agent, Login, failure, json_objects, read_settings, status_failure, write
 from plan_council.members.cli.environment import child_environment
 from plan_council.members.cli.process import Exit, Invocation, probe
 
@@ -65,7 +65,7 @@ class Codex(Agent):
             subscription = "ChatGPT" in said
             return environment, Login("logged in" if subscription else "logged in with a key", subscription)
         if "Not logged in" not in said:
-            raise failure(status)
+            raise status_failure(status, environment)
         if (route or "openai_base_url" in user) and (key := os.environ.get("CODEX_API_KEY")):
             return environment | {"CODEX_API_KEY": key}, Login("uses your gateway")
         raise self.not_logged_in()
@@ -105,12 +105,7 @@ class Codex(Agent):
 
 def _user_config() -> dict[str, Any]:
     path = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex", "config.toml")
-    try:
-        config = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except FileNotFoundError:
-        return {}
-    except (OSError, ValueError) as error:
-        raise MemberError(f"{path} cannot be read: {error} (repair that file)") from error
+    config = read_settings(path, tomllib.loads)
     return {**config, **config.get("profiles", {}).get(config.get("profile"), {})}
 
 

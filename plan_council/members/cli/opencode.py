@@ -11,7 +11,7 @@ from plan_council.config.providers import known_providers
 from plan_council.core.calls import Call, Completion
 from plan_council.core.errors import MemberError
 from plan_council.core.seats import expand, slug
-from plan_council.members.cli.agent import Agent, Login, failure, json_objects, parse_settings, write
+from plan_council.members.cli.agent import Agent, Login, failure, json_objects, parse_settings, status_failure, write
 from plan_council.members.cli.environment import child_environment, vendor_keys
 from plan_council.members.cli.process import Exit, Invocation, probe
 
@@ -31,7 +31,7 @@ class Opencode(Agent):
         everything = child_environment(vendor_keys()) | _SWITCHES
         shown = probe(self.program, ["debug", "config", "--pure"], everything)
         if shown.code:
-            raise failure(shown)
+            raise status_failure(shown, everything)
         user = next(json_objects(shown.stdout), {})
         self.model = self.provider.model or user.get("model")
         vendor = self.model.partition("/")[0] if self.model else None
