@@ -6,15 +6,16 @@ from dataclasses import dataclass, field
 from pocketflow import AsyncNode
 
 from plan_council.core.errors import UsageError
-from plan_council.core.replies.base import Prompt
+from plan_council.core.replies.base import Prompt, R
 from plan_council.core.replies.verify import Corrections, Inventory
 from plan_council.core.results.verify import Item, VerifyResult
+from plan_council.core.seats import Seat
 from plan_council.evidence.work import FileChange, changes_since
 from plan_council.nodes.input import Input
 from plan_council.nodes.stage import LOOKUP_BATCHES, Shared, Stage
 from plan_council.rules.checklist import Checklist
 from plan_council.run.run import Run
-from plan_council.run.task import Task
+from plan_council.run.task import Material, Task
 from plan_council.session.memory import saved_review
 from plan_council.session.store import session_named
 
@@ -38,8 +39,10 @@ class Verification:
         diffs = {change.path: change.diff if change.path in shown else None for change in self.changes}
         return {"diffs": diffs, "items": [item.model_copy() for item in self.checklist.items.values()]}
 
-    def task_settings(self) -> tuple[int, dict[str, str]]:
-        return LOOKUP_BATCHES, {change.path.casefold(): change.changed for change in self.changes}
+    def task(self, seat: Seat, stage: str, prompt: Prompt[R], material: Material) -> Task[R]:
+        """Its reply may quote the changed lines of any file, removed ones too."""
+        quotable = {change.path.casefold(): change.changed for change in self.changes}
+        return Task(seat, stage, prompt, material, LOOKUP_BATCHES, quotable)
 
 
 class VerifyInput(Input[Verification]):
@@ -58,7 +61,7 @@ class Listing(Stage[Verification, Inventory]):
     def tasks(self, shared: Shared[Verification]) -> list[Task[Inventory]]:
         state = shared["state"]
         prompt = Prompt("verify/listing", Inventory, state.facts(), {"items": list(state.checklist.items)})
-        return [Task(shared["run"].heard[0], "listing", prompt, shared["material"], *state.task_settings())]
+        return [state.task(shared["run"].heard[0], "listing", prompt, shared["material"])]
 
     def merge(self, shared: Shared[Verification], replies: dict[str, Inventory]) -> str:
         run, state = shared["run"], shared["state"]
@@ -76,7 +79,7 @@ class CrossCheck(Stage[Verification, Corrections]):
         state = shared["state"]
         prompt = Prompt("verify/check", Corrections, state.facts(), {"items": list(state.checklist.items)})
         others = [seat for seat in shared["run"].heard if seat.name != state.lister]
-        return [Task(seat, "check", prompt, shared["material"], *state.task_settings()) for seat in others]
+        return [state.task(seat, "check", prompt, shared["material"]) for seat in others]
 
     def merge(self, shared: Shared[Verification], replies: dict[str, Corrections]) -> str:
         state = shared["state"]

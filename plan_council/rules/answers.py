@@ -32,7 +32,8 @@ class Answers(Record):
                 self.backing[seat], self.reasons[seat] = move.id, move.reason
             elif move.action == "concern" and move.reason:
                 concern = Note(member=seat, text=move.reason)
-                self.concerns += [] if concern in self.concerns else [concern]
+                if concern not in self.concerns:
+                    self.concerns.append(concern)
         for seat, move in turn.items():
             answer = self.own(seat)
             if move.action == "revise" and move.answer and move.answer != answer.answer:

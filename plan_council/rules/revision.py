@@ -74,7 +74,8 @@ def carry_over(earlier: Review, change: PlanChange, session: str) -> Ledger:
     for finding in ledger.findings.values():
         if finding.fixed_in and change.undoes(finding):
             finding.fixed_in = None
-        finding.debatable, finding.history, finding.still_open_because = unexamined_blocker(finding, ledger), [], ""
+        finding.debatable = unexamined_blocker(finding, ledger)
+        finding.history, finding.still_open_because = [], ""
         finding.stances = {seat: stance for seat, stance in finding.stances.items() if not stance.about_fix}
         if finding.line:
             near = change.moved(finding.line)
@@ -87,7 +88,8 @@ def remember(ledger: Ledger, earlier: Iterable[Finding], plan: str) -> None:
     for other in earlier:
         held = [finding for finding in ledger.findings.values() if finding.origin == other.origin]
         for finding in held:
-            finding.dismissal = finding.dismissal if finding.dismissed else other.dismissal or finding.dismissal
+            if other.dismissal and not finding.dismissed:
+                finding.dismissal = other.dismissal
         # An agent's dismissal of a blocker must not bring that blocker into a review that did not find it.
         if not held and (other.dismissed or not other.dismissal):
             line = locate(other.quote, plan, other.line)
@@ -116,9 +118,8 @@ def judge(ledger: Ledger, rechecks: Mapping[str, Recheck]) -> None:
 def _record(finding: Finding, seat: str, judgement: Judgement) -> None:
     says_fixed = judgement.status == "fixed"
     if seat != finding.author and says_fixed != bool(finding.fixed_in):
-        reason = (
-            f'finds it {judgement.status} at line {judgement.line}, "{judgement.quote}". {judgement.reason}'.strip()
-        )
+        place = f'line {judgement.line}, "{judgement.quote}"'
+        reason = f"finds it {judgement.status} at {place}. {judgement.reason}".strip()
         finding.stances[seat] = Stance(agrees=False, reason=reason, about_fix=True)
         finding.history.append(Step(seat=seat, action="disputed", reason=reason))
     elif seat == finding.author and not says_fixed:

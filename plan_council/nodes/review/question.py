@@ -55,16 +55,14 @@ class QuestionMatter(Matter):
             return {}
         lead, drafted = answers[0], self._conclusion
         holdouts = [Note(id=each.id, member=seat, text=each.answer) for each in answers[1:] for seat in each.backed_by]
+        unbacked = [each.answer for each in answers if not each.backed_by]
+        recommendations = (drafted and drafted.recommendations) or lead.recommendations
         return {
             "answer": lead.answer,
             "answers": answers,
             "summary": drafted.summary if drafted else lead.analysis,
-            "recommendations": [
-                Note(text=text) for text in (drafted and drafted.recommendations) or lead.recommendations
-            ],
-            "alternatives": drafted.alternatives
-            if drafted
-            else [each.answer for each in answers if not each.backed_by],
+            "recommendations": [Note(text=text) for text in recommendations],
+            "alternatives": drafted.alternatives if drafted else unbacked,
             "would_change": (drafted and drafted.would_change) or [text for text in [lead.would_change] if text],
             "resolutions": self._ledger.concerns,
             "dissent": [*holdouts, *objections(self.approvals)],

@@ -87,13 +87,15 @@ class Approval(Stage[Matter, Any]):
     def merge(self, shared: Shared[Matter], replies: dict[str, Any]) -> str:
         matter, failures = shared["state"], shared["run"].failures
         earlier = {each.member: each for each in matter.approvals if each.approved is False}
-        matter.approvals = [
-            MemberApproval(member=name, approved=reply.approve, objection="" if reply.approve else reply.objection)
-            if (reply := replies.get(name))
-            else earlier.get(name) or MemberApproval(member=name, approved=None, objection=failures[name].cause)
-            for name in matter.heard
-            if name in replies or name in failures
-        ]
+        matter.approvals = []
+        for name in matter.heard:
+            if reply := replies.get(name):
+                objection = "" if reply.approve else reply.objection
+                matter.approvals.append(MemberApproval(member=name, approved=reply.approve, objection=objection))
+            elif name in failures:
+                # An objection to the first draft stands if its author fails on the second.
+                silence = MemberApproval(member=name, approved=None, objection=failures[name].cause)
+                matter.approvals.append(earlier.get(name, silence))
         objected = any(not reply.approve for reply in replies.values())
         return "redraft" if objected and matter.drafts == 1 else "output"
 

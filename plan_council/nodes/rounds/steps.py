@@ -33,7 +33,8 @@ class RoundsInput(Input[Panel]):
 class IndependentAnalysis(Stage[Panel, Analysis]):
     def tasks(self, shared: Shared[Panel]) -> list[Task[Analysis]]:
         run, letters = shared["run"], shared["state"].letters
-        template, reply = f"{run.request.protocol}/analysis", QuickAnalysis if _quick(run) else Analysis
+        template = f"{run.request.protocol}/analysis"
+        reply = QuickAnalysis if _quick(run) else Analysis
         facts = {"quick": _quick(run), "adversarial": run.options.adversarial}
         prompts = {name: Prompt(template, reply, {**facts, "me": letter}) for name, letter in letters.items()}
         return [Task(seat, "round1", prompts[seat.name], shared["material"], LOOKUP_BATCHES) for seat in run.heard]

@@ -22,8 +22,8 @@ class Commission(Panel):
 
     def readings(self) -> tuple[list[tuple[Lookup, str]], int]:
         """What members looked up in rounds 1 and 2, for an executor that has one call, and how many did not fit."""
-        events = [each for each in self.run.journal.events if each.kind == "recorded" and each.stage[:5] == "round"]
-        events.sort(key=lambda event: event.key)
+        recorded = (event for event in self.run.journal.events if event.kind == "recorded")
+        events = sorted((event for event in recorded if event.stage.startswith("round")), key=lambda event: event.key)
         read = {text: Lookup(**lookup) for event in events for lookup, text in event.data["value"]}
         shown, room = [], READING_CHARACTERS
         for text, lookup in read.items():
@@ -33,7 +33,7 @@ class Commission(Panel):
         return shown, len(read) - len(shown)
 
     def failed_draft(self, number: int, failure: Failure) -> Draft:
-        """Members report an empty or a cut-off reply as a failure. Here one is a poor draft, and the other paid for."""
+        """An empty reply is a poor draft, not an error. The text of a cut-off one was paid for, so it is kept."""
         if failure.empty:
             return Draft(number, "")
         calls = (
