@@ -38,7 +38,8 @@ async def check_up(roster: Roster, options: Options) -> tuple[list[Diagnosis], l
     async def diagnose(seat: Seat) -> Diagnosis:
         started = time.monotonic()
         # A CLI that cannot be used fails its call at once, and with the fix.
-        if (problem := None if seat.provider.kind == "cli" else why_unusable(seat.provider)) is None:
+        problem = None if seat.provider.kind == "cli" else why_unusable(seat.provider)
+        if problem is None:
             outcome = await run.ask(Task(seat, "checkup", Prompt("shared/checkup", Checkup)))
             problem = outcome.cause if isinstance(outcome, Failure) else None
         names = [each.name for each in everyone if each.provider == seat.provider]

@@ -26,7 +26,8 @@ def sessions_here() -> list[Summary]:
         return place is not None and (git_root(Path(place)) == root if root else Path(place) == cwd)
 
     sessions = list_sessions()
-    here = {place for place in {place for each in sessions for place in (each.repository, each.cwd)} if is_here(place)}
+    places = {place for each in sessions for place in (each.repository, each.cwd)}
+    here = set(filter(is_here, places))
     return [each for each in sessions if each.repository in here or each.cwd in here]
 
 

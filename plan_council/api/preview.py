@@ -1,6 +1,7 @@
 """--dry-run: the real first prompts of a run, and an estimate of the rest, with no call and nothing stored."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from plan_council.api.execution import run_flow
 from plan_council.api.sources import open_sources
@@ -65,14 +66,12 @@ async def preview(request: Request, redactor: Redactor, evidence: Sequence[str])
     brief = shared["material"].brief
     excerpts = [*brief.excerpts, brief.instructions] if brief else []
     calls = (1 if request.options.quick else _LONG_CALLS.get(request.protocol, 1)) + bool(sources.tools)
-    officers = [] if request.options.quick else request.roster.officers.values()
-    seats = [
-        seat for seat in request.roster.everyone() if seat in officers or seat not in request.roster.officers.values()
-    ]
+    roster = replace(request.roster, officers={}) if request.options.quick else request.roster
+    seats = roster.everyone() if run.first_prompts else []
     researchers = {seat.researcher.name for seat in request.roster.seats if seat.researcher}
     recipients = [
         _recipient(seat, run.first_prompts.get(seat.name, []), 2 if seat.name in researchers else calls)
-        for seat in (seats if run.first_prompts else [])
+        for seat in seats
     ]
     costs = [each.cost_usd for each in recipients if not each.subscription]
     return Preview(

@@ -85,10 +85,8 @@ class Caller:
             self.check()
             completion = await member.complete(replace(call, max_tokens=granted))
             charged = None if member.subscription else cost_of(provider, completion)
-            read, written = (
-                completion.input_tokens or sent,
-                completion.output_tokens or estimate_tokens(completion.text),
-            )
+            read = completion.input_tokens or sent
+            written = completion.output_tokens or estimate_tokens(completion.text)
             self._budget.spent += cost(price, read, written) if charged is None else charged
         notices = [self._redactor.mask_uncounted(notice) for notice in completion.notices]
         completion = replace(completion, text=self._redactor.mask_known(completion.text), cost_usd=charged, notices=[])

@@ -158,9 +158,7 @@ class Run:
             return outcome("failed", cause=f"the run stopped: {error}", empty=False, unusable=[])
         except MemberError as error:
             cause = clip(one_line(self.redactor.mask_uncounted(str(error))), 600)
-            return outcome(
-                "failed", cause=cause, empty=isinstance(error, EmptyReplyError), unusable=conversation.unusable
-            )
-        return outcome(
-            "answered", reply=reply.model_dump(mode="json"), lines=[line for line in reply.remarks() if line]
-        )
+            empty = isinstance(error, EmptyReplyError)
+            return outcome("failed", cause=cause, empty=empty, unusable=conversation.unusable)
+        lines = [line for line in reply.remarks() if line]
+        return outcome("answered", reply=reply.model_dump(mode="json"), lines=lines)

@@ -10,6 +10,7 @@ from plan_council.core.lookups import Reading
 from plan_council.core.request import Request
 from plan_council.core.results.base import Record
 from plan_council.core.results.review import ReviewResult
+from plan_council.core.seats import Seat
 from plan_council.rules.review import Review
 from plan_council.rules.revision import same_plan
 from plan_council.rules.verdict import is_open, verdict
@@ -44,10 +45,7 @@ class Memory(Record):
 
 def terms_of(request: Request) -> str:
     options = request.options
-    seats = [
-        (replace(seat, timeout=None, provider=replace(seat.provider, api_key=None, headers={}, price=None)))
-        for seat in request.roster.everyone()
-    ]
+    seats = [*map(_identity, request.roster.everyone())]
     shaping = (options.prompt, options.quick, options.max_turns, options.evidence, options.knowledge, options.web)
     prompts = [text for name, text in request.templates.items() if name.startswith(("shared/", "review/"))]
     return digest(seats, shaping, request.repository, prompts)
@@ -78,8 +76,8 @@ def recall(request: Request, session: str) -> Memory:
                 continue
             if complete:
                 memory.baseline = Baseline(**dict(saved), session=summary.id, plan=earlier.plan or "")
-            else:
-                raised = [each for each in ledger.findings.values() if each.raised_in == ledger.pass_number > 1]
+            elif ledger.pass_number > 1:
+                raised = [each for each in ledger.findings.values() if each.raised_in == ledger.pass_number]
                 memory.unanswered += [
                     each.model_copy(update={"dismissal": None}) for each in raised if is_open(each, ledger)
                 ]
@@ -91,6 +89,11 @@ def dismissed_in(ending: Event | None) -> list[Finding]:
         return []
     findings = ending.data["state"]["review"]["ledger"]["findings"].values()
     return [Finding.model_validate(finding) for finding in findings if finding["dismissal"]]
+
+
+def _identity(seat: Seat) -> Seat:
+    """Without what has no bearing on its answers."""
+    return replace(seat, timeout=None, provider=replace(seat.provider, api_key=None, headers={}, price=None))
 
 
 def _conclusive(review: Review) -> bool:

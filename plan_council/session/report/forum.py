@@ -47,7 +47,8 @@ def _missing_synthesis(result: ForumResult) -> list[Line]:
     if result.synthesis.author or result.unfinished or result.ending == "quick":
         return []
     command = code(f"council resume {result.session} --retry-dropped")
-    return [Line(f"There is no synthesis, so this is the bare record. {command} asks again.", "", "warn", True)]
+    text = f"There is no synthesis, so this is the bare record. {command} asks again."
+    return [Line(text, tone="warn", essential=True)]
 
 
 def _votes(result: ForumResult) -> list[Line]:

@@ -35,17 +35,19 @@ def compact(sections: Sequence[Section], footer: str) -> str:
             if text and growth <= left:
                 drawn[row][column], left = text, left - growth
     unlisted = sum(isinstance(sections[row].blocks[col], Entry) and not drawn[row][col] for row, col in places)
-    return f"{_join(sections, drawn)}\n{f'{unlisted} more are not listed here. ' if unlisted else ''}{footer}\n"
+    if unlisted:
+        footer = f"{unlisted} more are not listed here. {footer}"
+    return f"{_join(sections, drawn)}\n{footer}\n"
 
 
 def _join(sections: Sequence[Section], drawn: list[list[str]]) -> str:
     text = ""
     for section, blocks in zip(sections, drawn, strict=True):
         previous = ""
-        for block in filter(
-            None, [f"## {_inline(section.heading)}" if section.heading and any(blocks) else "", *blocks]
-        ):
-            text += ("" if not text or (previous[:2] == block[:2] == "- ") else "\n") + block + "\n"
+        heading = f"## {_inline(section.heading)}" if section.heading and any(blocks) else ""
+        for block in filter(None, [heading, *blocks]):
+            same_list = previous.startswith("- ") and block.startswith("- ")
+            text += f"{block}\n" if same_list or not text else f"\n{block}\n"
             previous = block
     return text
 
