@@ -45,7 +45,7 @@ def main(args: argparse.Namespace) -> int:
     from plan_council.learn.lab import evaluations_home
     from plan_council.learn.study import open_study
     from plan_council.ui.learning.chart import chart
-    from plan_council.ui.learning.tables import evaluation_sections, progress_line
+    from plan_council.ui.learning.evaluation import evaluation_sections, progress_line
     from plan_council.ui.output import print_sections
     from plan_council.ui.progress import say
 
@@ -67,10 +67,8 @@ def main(args: argparse.Namespace) -> int:
     with running(f"Evaluating {counted(len(cases), 'case')}", seats):
         evaluation = wait_for(evaluate(study, cases, setups, on_case))
 
-    stem, as_json = (
-        f"evaluation-{time.strftime('%Y%m%d-%H%M%S')}",
-        evaluation.model_dump_json(ensure_ascii=True, indent=2),
-    )
+    stem = f"evaluation-{time.strftime('%Y%m%d-%H%M%S')}"
+    as_json = evaluation.model_dump_json(ensure_ascii=True, indent=2)
     files = f"Chart: {folder / stem}.svg\nEvery finding and match: {folder / stem}.json"
     try:
         write_private(folder / f"{stem}.json", as_json.encode())

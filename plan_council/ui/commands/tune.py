@@ -23,7 +23,7 @@ def main(args: argparse.Namespace) -> int:
     from plan_council.learn.cases import load_cases
     from plan_council.learn.study import open_study
     from plan_council.learn.tuning import split, tune
-    from plan_council.ui.learning.tables import tuning_sections
+    from plan_council.ui.learning.tuning import tuning_sections
     from plan_council.ui.output import print_sections
     from plan_council.ui.progress import say
 

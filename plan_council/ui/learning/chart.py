@@ -6,7 +6,7 @@ from html import escape
 
 from plan_council.learn.evaluation import Evaluation
 from plan_council.learn.scores import Score
-from plan_council.ui.learning.tables import MEASURES, Measure, size_of
+from plan_council.ui.learning.evaluation import MEASURES, Measure, size_of
 
 _COLOURS = {"council": "#0072b2", "quick": "#56b4e9", "single": "#d55e00", "samples": "#e69f00"}
 _MARGIN, _TITLE, _NOTE, _PANEL, _ROW = 24, 56, 18, 400, 24

@@ -1,8 +1,7 @@
-"""An evaluation and a tuning, as the blocks of a report."""
+"""An evaluation, as the blocks of a report."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from plan_council.core.text import clip, counted
 from plan_council.learn.cases import Case
@@ -11,13 +10,9 @@ from plan_council.learn.intervals import Estimate
 from plan_council.learn.judge import Scored
 from plan_council.learn.scores import Comparison, Score
 from plan_council.run.task import Failure
-from plan_council.session.report.blocks import Block, Line, Passage, Section, Table, Title, code
+from plan_council.session.report.blocks import Block, Line, Section, Table, Title
 from plan_council.session.report.common import TRIAL_NOTICE, dollars, spending
-
-if TYPE_CHECKING:
-    from plan_council.learn.tuning import Tuning
-
-_RESUME = "The same command tries again, and repeats no finished call."
+from plan_council.ui.learning.wording import RESUME, interval, out_of
 
 
 @dataclass(frozen=True)
@@ -61,10 +56,10 @@ def evaluation_sections(evaluation: Evaluation) -> list[Section]:
     scores = evaluation.setups
     rows = [
         ["Cases scored", *(f"{len(each.cases)} of {evaluation.cases}" for each in scores)],
-        ["Misses", *(_out_of(each.misses, each.flaws) for each in scores)],
+        ["Misses", *(out_of(each.misses, each.flaws) for each in scores)],
         ["False blockers", *(str(each.false_blockers) if each.sound_plans else "n/a" for each in scores)],
-        ["Repeated findings", *(_out_of(each.repeated, each.findings) for each in scores)],
-        *([measure.label, *(_interval(measure.of(each), measure.show) for each in scores)] for measure in MEASURES),
+        ["Repeated findings", *(out_of(each.repeated, each.findings) for each in scores)],
+        *([measure.label, *(interval(measure.of(each), measure.show) for each in scores)] for measure in MEASURES),
     ]
     head: list[Block] = [
         Title(f"Evaluation of {size_of(evaluation)}"),
@@ -77,77 +72,15 @@ def evaluation_sections(evaluation: Evaluation) -> list[Section]:
     missing = [Line(cause, f"{each.setup}, {name}", "bad") for each in scores for name, cause in each.missing.items()]
     return [
         Section("", head),
-        Section("Missing, and in no figure", [*missing, Line(_RESUME)] if missing else []),
+        Section("Missing, and in no figure", [*missing, Line(RESUME)] if missing else []),
         Section("Recall, on the cases that both set-ups have", [*map(_comparison, evaluation.comparisons)]),
         Section("False blockers", [line for each in scores for line in _false_blockers(each)]),
         *(Section(f"Missed by {each.setup}", _misses(each)) for each in scores),
     ]
 
 
-def tuning_sections(result: "Tuning") -> list[Section]:
-    standings = {
-        "Tuning, before": result.tuning_before,
-        "Tuning, after": result.tuning_after,
-        "Held out, before": result.held_out_before,
-        "Held out, after": result.held_out_after,
-    }
-    rows = [
-        [
-            label,
-            str(each.cases),
-            f"{each.score:.2f}",
-            _out_of(each.misses, each.flaws),
-            str(each.false_blockers) if each.sound_plans else "no sound plan to check",
-        ]
-        for label, each in standings.items()
-        if each
-    ]
-    resume = (
-        "With another --output, the same command goes on, and repeats no finished call." if result.written else _RESUME
-    )
-    head = [
-        *_conclusion(result),
-        *([Line(f"{result.stopped}. {resume}", "The search stopped early", "warn")] if result.stopped else []),
-        *([Table(["", "Cases", "Score", "Misses", "False blockers"], rows)] if rows else []),
-        Line(spending(result.spent), "Spent now"),
-    ]
-    return [Section("", head), Section("Changes", [Passage(result.diff)] if result.diff else [])]
-
-
-def _conclusion(result: "Tuning") -> list[Block]:
-    if result.unfinished:
-        return [Title("Tuning did not finish", "warn"), Line(f"{result.unfinished}. Nothing was written. {_RESUME}")]
-    if result.stopped and result.written is None:
-        return [
-            Title("Tuning did not finish", "warn"),
-            Line("No better rewrite was found yet, so nothing was written."),
-        ]
-    if result.written is None or result.gain is None:
-        return [Title("No gain", "warn"), Line("No rewrite scored better on the tuning cases, so nothing was written.")]
-    change = Line(_interval(result.gain, "{:+.2f}".format), "Change in the held-out score")
-    if not result.improved:
-        advice = f"Keep your personas: the score did not rise, or false blockers did. See {code(result.written)}."
-        return [Title("No gain on the held-out cases", "warn"), change, Line(advice)]
-    sure = result.gain.low is not None and result.gain.low > 0
-    doubt = [] if sure else [Line("So few cases cannot rule out chance.", tone="warn")]
-    use = Line(f"{code(result.written)}. Read the changes, then use it with --personas.", "Written")
-    return [Title("The held-out score rose", "good"), change, *doubt, use]
-
-
-def _interval(estimate: Estimate | None, show: Callable[[float], str]) -> str:
-    if estimate is None:
-        return "n/a"
-    if estimate.low is None or estimate.high is None:
-        return show(estimate.value)
-    return f"{show(estimate.value)} ({show(estimate.low)} to {show(estimate.high)})"
-
-
-def _out_of(count: int, total: int) -> str:
-    return f"{count} of {total}" if total else "n/a"
-
-
 def _comparison(each: Comparison) -> Line:
-    points = _interval(each.recall_gain, lambda share: f"{share * 100:+.0f}")
+    points = interval(each.recall_gain, lambda share: f"{share * 100:+.0f}")
     misses = f"misses {each.first_misses} against {each.second_misses}, of {counted(each.flaws, 'flaw')}"
     return Line(f"{points} points; {misses} in {counted(each.cases, 'case')}", f"{each.first} against {each.second}")
 
