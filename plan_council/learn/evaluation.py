@@ -42,8 +42,13 @@ def chosen_setups(written: str) -> list[str]:
 
 def seats_of(study: Study, setups: Sequence[str]) -> dict[str, list[Seat]]:
     roster = study.lab.base.roster
-    seats = {"council": roster.everyone(), "quick": roster.seats, "single": study.reviewers[:1]}
-    return {**{name: seats.get(name, study.reviewers) for name in setups}, "judge": [study.judge]}
+    seats = {
+        "council": roster.everyone(),
+        "quick": roster.seats,
+        "single": study.reviewers[:1],
+        "samples": study.reviewers,
+    }
+    return {name: seats[name] for name in setups} | {"judge": [study.judge]}
 
 
 async def evaluate(

@@ -44,9 +44,11 @@ def export_cases(folder: Path, *, session: str | None = None) -> Exported:
     ]
     if not labelled:
         raise UsageError("No such review has a known flaw yet: mark a finding useful, fix one, or record a miss.")
-    exported = Exported()
     # Versions of one plan as separate cases would put the same flaws on both sides of a split.
-    for review, flaws in {each[0].lineage: each for each in sorted(labelled, key=lambda each: len(each[1]))}.values():
+    labelled.sort(key=lambda pair: len(pair[1]))
+    fullest = {review.lineage: (review, flaws) for review, flaws in labelled}
+    exported = Exported()
+    for review, flaws in fullest.values():
         case = folder.expanduser() / review.lineage
         try:
             if case.exists():

@@ -58,9 +58,13 @@ class Scored(Record):
         return sum(len(group) - 1 for group in self.repeats)
 
     @property
+    def matched(self) -> set[str]:
+        """The findings that raise a known flaw."""
+        return {id for each in self.flaws for id in each.by}
+
+    @property
     def unmatched_blockers(self) -> list[ReportedFinding]:
-        matched = {id for each in self.flaws for id in each.by}
-        return [each for each in self.report.findings if each.severity == "blocker" and each.id not in matched]
+        return [each for each in self.report.findings if each.severity == "blocker" and each.id not in self.matched]
 
 
 async def judge(lab: Lab, seat: Seat, case: Case, report: Report | Failure) -> Scored | Failure:

@@ -65,7 +65,8 @@ class Search:
             openings = (lab.review(case, Roster([seat], {}), quick=True) for seat in self._seats(styles))
             return await judge(lab, self._study.judge, case, pooled(await asyncio.gather(*openings)))
 
-        outcomes, scores = self._runner.run(self._study.each(cases, run_case)), []
+        outcomes = self._runner.run(self._study.each(cases, run_case))
+        scores = []
         for case in cases:  # GEPA fills a short batch by repeating a case.
             if isinstance(outcome := outcomes[case.name], Failure):
                 raise IncompleteError(f"{case.name}: {outcome.cause}")
@@ -134,7 +135,6 @@ class Search:
 
     def _lesson(self, name: str, case: Case, scored: Scored) -> dict[str, Any]:
         mask = self._study.lab.redactor.mask
-        matched = {id for each in scored.flaws for id in each.by}
         own = [each for each in scored.report.findings if name in each.raised_by]
         false = [each for each in own if each.severity != "minor"] if case.sound else scored.unmatched_blockers
         return {
@@ -142,7 +142,7 @@ class Search:
             "plan": mask(case.plan),
             "sound": case.sound,
             "missed": [{"line": flaw.line, "flaw": mask(flaw.flaw)} for flaw in scored.missed],
-            "found": [each.title for each in own if each.id in matched],
+            "found": [each.title for each in own if each.id in scored.matched],
             "false_alarms": [
                 each.model_dump(include={"severity", "title", "consequence"})
                 for each in own

@@ -66,12 +66,13 @@ def split(cases: Sequence[Case]) -> dict[str, list[Case]]:
     held_out = [case for case in usable if case.name.startswith("held-out/")]
     if not held_out:
         shuffled = sorted(usable, key=lambda case: digest(case.name))
-        held_out = [each for sound in (False, True) for each in [c for c in shuffled if c.sound == sound][1::3]]
+        flawed, sound = [case for case in shuffled if case.flaws], [case for case in shuffled if case.sound]
+        held_out = flawed[1::3] + sound[1::3]
     parts = {"tuning": [case for case in usable if case not in held_out], "held-out": held_out}
     for part, fewest in FEWEST_FLAWED.items():
-        if (flawed := sum(bool(case.flaws) for case in parts[part])) < fewest:
+        if (count := sum(bool(case.flaws) for case in parts[part])) < fewest:
             raise UsageError(
-                f"There are too few cases: the {part} part has {counted(flawed, 'flawed plan')} and needs {fewest}, "
+                f"There are too few cases: the {part} part has {counted(count, 'flawed plan')} and needs {fewest}, "
                 "so add some, for example with `council feedback export`."
             )
     return parts
