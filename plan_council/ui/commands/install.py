@@ -19,11 +19,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    from plan_council.evidence.locate import find_repository
     from plan_council.ui.hosts.install import apply, installation, removal, why_hook_is_off
+    from plan_council.ui.hosts.terms import project_at
 
-    cwd = Path.cwd().resolve()
-    project = (find_repository(cwd / "plan", cwd, None) or cwd) if args.project else None
+    project = project_at(Path.cwd().resolve()) if args.project else None
     hosts = _chosen(args.hosts, undo=args.undo)
     planned = [
         (host, change)

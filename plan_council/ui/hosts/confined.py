@@ -8,7 +8,7 @@ from plan_council.core.errors import UsageError
 from plan_council.core.options import long_flag
 from plan_council.evidence.repository import is_secret
 from plan_council.ui.flags import given_options
-from plan_council.ui.hosts.terms import holds_home, repository_at
+from plan_council.ui.hosts.terms import holds_home, project_at
 
 # None chooses a config, a vendor, a budget, a program, an address or a place to write. A new option starts outside.
 _OPTIONS = frozenset(
@@ -37,7 +37,7 @@ def _excess(command: str, args: argparse.Namespace) -> str | None:
         return "An interactive run"
     if others := sorted(given.keys() - _OPTIONS):
         return long_flag(others[0])
-    project = repository_at(Path.cwd())["repo"] or Path.cwd()
+    project = project_at(Path.cwd())
     places = [] if holds_home(project) else [project]
     if "repo" in given and not _is_within(given["repo"], places):
         return "A --repo outside this project"

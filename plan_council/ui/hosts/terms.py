@@ -1,4 +1,4 @@
-"""The options of a review that an agent starts, through the hook or MCP."""
+"""The terms of a review that an agent starts: its fixed options, and the folder that it is about."""
 
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,11 @@ def repository_at(folder: Path) -> dict[str, Any]:
     """The repository that the agent works in. Where its plan file lies says nothing: hosts keep those elsewhere."""
     root = find_repository(folder / "plan", folder, None)
     return {"repo": root, "no_repo": root is None}
+
+
+def project_at(folder: Path) -> Path:
+    """The repository that holds a folder, else the folder itself."""
+    return repository_at(folder)["repo"] or folder
 
 
 def holds_home(folder: Path) -> bool:
