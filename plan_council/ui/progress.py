@@ -47,8 +47,16 @@ def describe(event: Event) -> str | None:
 def watch(council: Council, options: Options) -> Iterator[None]:
     """Shows the progress of the council's next run."""
     progress, began, grid = Progress(), time.time(), sys.stderr.isatty()
+    stack = ExitStack()
 
-    display = cache(lambda: stack.enter_context(_live_grid(progress) if grid else _every(HEARTBEAT_SECONDS, heartbeat)))
+    @cache  # Only the first call starts it.
+    def start_display() -> None:
+        if grid:
+            from plan_council.ui.terminal import live_grid
+
+            stack.enter_context(live_grid(progress))
+        else:
+            stack.enter_context(_every(HEARTBEAT_SECONDS, heartbeat))
 
     def listen(event: Event) -> None:
         progress.apply(event)
@@ -56,10 +64,10 @@ def watch(council: Council, options: Options) -> Iterator[None]:
             request = stored_request(event)
             say(destinations(request.roster))
             say(f"Session {progress.session}: {_subject(request)}")
-        elif event.at < began:
+        elif event.at < began:  # Replayed by a resume.
             return
         elif event.kind == "asked":
-            display()  # Not before, so that a model's download bar has the screen to itself.
+            start_display()  # Not before, so that a model's download bar has the screen to itself.
         elif event.kind == "answered" and options.show_stream:
             for line in event.data["lines"]:
                 say(f"[{event.stage}] {event.seat}: {line}")
@@ -73,7 +81,7 @@ def watch(council: Council, options: Options) -> Iterator[None]:
 
     council.on_event(listen)
     try:
-        with ExitStack() as stack:
+        with stack:
             yield
     except KeyboardInterrupt:
         say(f"Interrupted. `council resume {progress.session}` finishes it." if progress.session else "Interrupted.")
@@ -84,14 +92,6 @@ def _subject(request: Request) -> str:
     plan = request.plan and (request.plan_path or "the plan from stdin")
     where = f"against {request.repository}" if request.repository else "with no repository"
     return f"{request.protocol} of {plan or repr(clip(request.title, 60))}, {where}"
-
-
-@contextmanager
-def _live_grid(progress: Progress) -> Iterator[None]:
-    from plan_council.ui.terminal import live_grid
-
-    with live_grid(progress):
-        yield
 
 
 @contextmanager

@@ -42,7 +42,7 @@ def _drawn(blocks: Sequence[Block]) -> Iterator[RenderableType]:
     for block in blocks:
         match block:
             case Title():
-                yield Padding(_text(f"{block.text}", f"bold {_STYLES[block.tone]}"), (0, 0, 1, 0))
+                yield Padding(_text(block.text, f"bold {_STYLES[block.tone]}"), (0, 0, 1, 0))
             case Line():
                 yield _hanging(block)
             case Passage():

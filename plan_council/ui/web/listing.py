@@ -71,7 +71,6 @@ def _facts(search: Search) -> dict[str, Any]:
         "page": page,
         "pages": pages,
         "protocols": sorted({each.protocol for each in everything}),
-        "outcomes": sorted(
-            {each.standing for each in everything if not each.standing[:1].isdigit()}
-        ),  # Not each score.
+        # A session whose outcome is a score would add a choice of its own.
+        "outcomes": sorted({each.standing for each in everything if not each.standing[:1].isdigit()}),
     }

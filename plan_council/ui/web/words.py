@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from operator import attrgetter
 
 from plan_council.session.report.common import charge
 from plan_council.session.store import Session
@@ -31,7 +30,6 @@ def unreadable(session: Session) -> str:
 
 
 FILTERS: dict[str, Callable[..., str]] = {
-    "standing": attrgetter("standing"),
     "tone": lambda word: _TONES.get(word, "plain"),
     "cost": charge,
     "named_cost": lambda usage: charge(usage).replace("unknown", "cost unknown"),
