@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypedDict, 
 from pydantic import ValidationError
 
 from plan_council.api import execution
-from plan_council.api.blocking import wait_for as wait_for
+from plan_council.api.blocking import wait_for
 from plan_council.api.history import find_session, reviewed
 from plan_council.api.listeners import Audience
 from plan_council.api.request import build_request, repository_for

@@ -5,10 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from plan_council.api.seating import check_someone_can_be_called as check_someone_can_be_called
-from plan_council.api.seating import redactor_for as redactor_for
-from plan_council.api.seating import seat_council
-from plan_council.api.seating import why_unusable as why_unusable
+from plan_council.api.seating import check_someone_can_be_called, redactor_for, seat_council
 from plan_council.config.personas import Config
 from plan_council.config.roster import chosen_bench
 from plan_council.config.templates import load_templates
@@ -17,9 +14,9 @@ from plan_council.core.options import Options
 from plan_council.core.request import Request
 from plan_council.core.seats import Provider
 from plan_council.core.text import normalise, read_text
+from plan_council.evidence.git import git
 from plan_council.evidence.locate import find_repository
 from plan_council.evidence.redaction import Redactor
-from plan_council.evidence.repository import git
 from plan_council.members.cli.environment import MEMBER_MARKER
 from plan_council.session.frozen import stored_request
 from plan_council.session.store import session_named
@@ -112,7 +109,7 @@ def _check_usage(options: Options, plan: str | None) -> None:
         raise UsageError(
             "There is nothing to review: pass a plan with --file or on stdin, or a question with --prompt."
         )
-    if len(options.prompt) > MAX_PLAN_BYTES:
+    if len(options.prompt.encode(errors="replace")) > MAX_PLAN_BYTES:
         raise UsageError(f"The prompt is over the limit of {MAX_PLAN_BYTES // 10**6} MB: shorten it.")
     for name in ("gate", "follow"):
         if getattr(options, name) and (plan is None or options.protocol != "review"):

@@ -11,11 +11,8 @@ from functools import cached_property
 from pathlib import Path
 
 from plan_council.core.text import decode
-from plan_council.evidence.git import git
 from plan_council.evidence.listing import list_files
 from plan_council.evidence.redaction import Redactor
-
-__all__ = ["MAX_FILE_BYTES", "SECRET_FILES", "Repository", "git"]
 
 MAX_FILE_BYTES = 2_000_000
 SECRET_FILES = (

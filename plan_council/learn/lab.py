@@ -13,7 +13,7 @@ from pathlib import Path
 
 from plan_council.api.execution import run_flow
 from plan_council.api.preview import preview
-from plan_council.api.request import redactor_for
+from plan_council.api.seating import redactor_for
 from plan_council.api.sources import open_sources
 from plan_council.config.paths import data_home
 from plan_council.config.private_files import private_folder

@@ -17,8 +17,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
+    from plan_council.api.blocking import wait_for
     from plan_council.api.checkup import check_up
-    from plan_council.api.council import Council, wait_for
+    from plan_council.api.council import Council
     from plan_council.config.personas import config_path
     from plan_council.session.report.blocks import Line, Section, Title, code
     from plan_council.session.report.common import TRIAL_NOTICE

@@ -38,7 +38,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    from plan_council.api.council import wait_for
+    from plan_council.api.blocking import wait_for
     from plan_council.config.private_files import write_private
     from plan_council.learn.cases import load_cases
     from plan_council.learn.evaluation import chosen_setups, evaluate, seats_of

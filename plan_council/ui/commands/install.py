@@ -61,7 +61,7 @@ def _chosen(names: list[str], *, undo: bool) -> list[Host]:
 def _readiness(host: Host, hooked: bool) -> str:
     """Seats the council as a review from this host would, and calls no model."""
     from plan_council.api.council import Council
-    from plan_council.api.request import why_unusable
+    from plan_council.api.seating import why_unusable
     from plan_council.ui.hosts.pause import why_paused
     from plan_council.ui.hosts.review import check_no_trial, hook_council
     from plan_council.ui.progress import destinations

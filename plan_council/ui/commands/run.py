@@ -47,7 +47,7 @@ def main(args: argparse.Namespace) -> int:
 
 def _interview(council: "Council") -> dict[str, Any]:
     """Bare `council` in a terminal."""
-    from plan_council.api.request import check_someone_can_be_called
+    from plan_council.api.seating import check_someone_can_be_called
     from plan_council.ui.questions import ask, pick
 
     check_someone_can_be_called(roster := council.roster(), council.options())
