@@ -2,12 +2,12 @@
 
 import os
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 
 from plan_council.core.errors import UsageError
 from plan_council.core.text import decode, lines_of
 from plan_council.evidence.git import git
 from plan_council.evidence.repository import Repository, is_secret
+from plan_council.rules.diffing import edits
 
 MAX_FILES = 500
 _CONTEXT_LINES = 2
@@ -43,18 +43,33 @@ def _change(repository: Repository, commit: str, path: str) -> FileChange:
     heading = "new file" if stored is None else "changed file" if exists else "deleted file"
     if exists and new is None:
         return FileChange(path, f"{heading} (not text)", heading)
-    before, after = lines_of(old) if old else [], lines_of(new) if new else []
-    shown, changed = [heading], [heading]
-    for group in SequenceMatcher(None, before, after).get_grouped_opcodes(_CONTEXT_LINES):
-        shown.append("…")
-        for kind, old_start, old_end, start, end in group:
-            removed, current = before[old_start:old_end], after[start:end]
-            numbered = [f"{number}| {line}" for number, line in enumerate(current, start + 1)]
-            if kind == "equal":
-                shown += [f"  {row}" for row in numbered]
-            else:
-                shown += [f"- {line}" for line in removed] + [f"+ {row}" for row in numbered]
-                changed += removed + current
-    diff = "\n".join(shown)
+    shown, changed = _compare(lines_of(old) if old else [], lines_of(new) if new else [])
+    diff = "\n".join([heading, *shown])
     repository.redactor.count(diff)
-    return FileChange(path, diff, "\n".join(changed))
+    return FileChange(path, diff, "\n".join([heading, *changed]))
+
+
+def _compare(before: list[str], after: list[str]) -> tuple[list[str], list[str]]:
+    """The rows of the diff, and the lines that were added or removed."""
+
+    def rows(mark: str, start: int, end: int) -> list[str]:
+        return [f"{mark} {number}| {line}" for number, line in enumerate(after[start:end], start + 1)]
+
+    shown: list[str] = []
+    changed: list[str] = []
+    done = 0
+    for kind, old_start, old_end, start, end in edits(before, after):
+        if kind == "equal":
+            continue
+        removed, added = before[old_start:old_end], after[start:end]
+        if shown and start - done <= 2 * _CONTEXT_LINES:
+            shown += rows(" ", done, start)
+        else:
+            shown += rows(" ", done, done + _CONTEXT_LINES) if shown else []
+            shown += ["…", *rows(" ", max(0, start - _CONTEXT_LINES), start)]
+        shown += [*(f"- {line}" for line in removed), *rows("+", start, end)]
+        # A long stretch of repeated lines is replaced whole, and those that it keeps prove no work.
+        kept = set(removed) & set(added)
+        changed += [line for line in removed + added if line not in kept]
+        done = end
+    return [*shown, *rows(" ", done, done + _CONTEXT_LINES)] if shown else [], changed

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+from plan_council.evidence.work import _compare
 from tests.support.council import finding, opening, script
 from tests.support.loopback import Http
 from tests.support.repos import git
@@ -81,3 +82,8 @@ def test_with_no_review_or_no_work_there_is_nothing_to_verify(review, council, p
     outcome = council("verify")
     assert (outcome.code, "has changed since the review" in outcome.err) == (2, True)
     assert len(council("sessions", "--json").json) == 1
+
+
+def test_a_line_kept_in_a_long_repetitive_stretch_proves_no_work():
+    _, changed = _compare(["old", *["same"] * 300, "old"], ["new", *["same"] * 300, "new"])
+    assert set(changed) == {"old", "new"}
